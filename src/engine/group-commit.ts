@@ -3,6 +3,7 @@ import type { ExecutionStore, Write, WriteResult } from './store.ts';
 
 /** How long entries that nobody waits for may stay off the disk. */
 const RIDE_ALONG_MS = 20;
+const GATHERING_MS = 10;
 const PAUSE_AFTER_ERROR_MS = 1000;
 
 export interface Writer {
@@ -41,7 +42,7 @@ export class GroupCommit {
     if (this.phase !== 'idle' || this.writers.size === 0) return;
     if (this.urgent) {
       this.phase = 'due';
-      this.clock.soon(() => void this.commit());
+      this.gather(this.clock.now() + GATHERING_MS);
     } else if (!this.timerSet) {
       this.timerSet = true;
       this.clock.after(this.failing ? PAUSE_AFTER_ERROR_MS : RIDE_ALONG_MS, () => {
@@ -50,6 +51,15 @@ export class GroupCommit {
         this.schedule();
       });
     }
+  }
+
+  /** An fsync costs as much as many writes do, so it is put off while each turn brings more writers. */
+  private gather(until: number): void {
+    const before = this.writers.size;
+    this.clock.soon(() => {
+      if (this.writers.size > before && this.clock.now() < until) this.gather(until);
+      else void this.commit();
+    });
   }
 
   private async commit(): Promise<void> {

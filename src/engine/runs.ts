@@ -30,7 +30,8 @@ export function triggerRun({
   items,
   output = 0,
 }: Pick<StartEntry, 'trigger' | 'items' | 'output'>): FinishedRun {
-  const outputs = Array.from({ length: output + 1 }, (_, index) => (index === output ? items : []));
+  const outputs: StoredItem[][] = [items];
+  while (outputs.length <= output) outputs.unshift([]);
   return restoreRun({ step: trigger, run: 0, outputs }, [], []);
 }
 

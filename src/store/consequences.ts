@@ -6,13 +6,15 @@ import { storeTallies } from './monitoring/tallies.ts';
 import { AMONG, type Work } from './work.ts';
 
 const FILE_HANDLE = /"blob":"([0-9a-f]{64})"/g;
-const namesFile = (json: string): boolean => json.includes('"blob":"');
+// The search hops between occurrences of its first character, so that must not be a quotation mark.
+const namesFile = (json: string): boolean => json.includes('blob":"');
 
 const CAN_WAKE = "status = 'waiting' and coalesce(waiting_for, '') <> 'release'";
 // It touches the row either way, so that it comes wholly before or wholly after a write that parks the execution.
 const WAKE = `update executions set due_at = case when ${CAN_WAKE} then 0 else due_at end where id = ?`;
 const WAKE_IF_SIGNALLED = `update executions set due_at = 0
   where id = ? and ${CAN_WAKE} and exists (select 1 from signals where execution_id = executions.id)`;
+const ANY_TO_SUPERSEDE = 'select 1 from executions where fingerprint is not null limit 1';
 const SUPERSEDE = `update executions set dead_letter = 0, fingerprint = null, claim = claim + 1 where fingerprint ${AMONG}`;
 const CALL_OFF = [
   "update tasks set status = 'canceled', due_at = null where execution_id = ? and step = ? and status = 'open'",
@@ -31,7 +33,7 @@ export function* consequencesOf(applied: Write[], cipher: Cipher): Work {
     if (interrupted) for (const step of interrupted) for (const statement of CALL_OFF) yield [statement, [id, step]];
     if (supersedes) superseded.push(supersedes);
   }
-  if (superseded.length > 0) yield [SUPERSEDE, [JSON.stringify(superseded)]];
+  if (superseded.length > 0 && (yield [ANY_TO_SUPERSEDE, []]).length > 0) yield [SUPERSEDE, [JSON.stringify(superseded)]];
   yield* storeTallies(applied);
 }
 

@@ -14,11 +14,10 @@ import { MasarError } from '../../workflow/error.ts';
 import type { Database, Queries } from '../database.ts';
 import { migrate } from '../migrations/index.ts';
 import type { Tables } from '../tables.ts';
-import { givesRows, type Query, runNow, type SqlValue, type Work } from '../work.ts';
+import { givesRows, runNow, type SqlValue, type Work } from '../work.ts';
 import { JournalWriter } from './journal-writer.ts';
-import { inTransaction, openSqlite, rollBack, type Sqlite, type Statement } from './library.ts';
+import { Connection } from './connection.ts';
 
-const CACHED_STATEMENTS = 500;
 /** Free pages are cheaper to use again than to give back, so some are kept. */
 const SPARE_PAGES = 250;
 const PAGES_AT_ONCE = 250;
@@ -26,21 +25,12 @@ const PAGES_AT_ONCE = 250;
 /** One SQLite connection, shared in turns between typed queries and the journal's prepared statements. */
 export class SqliteDatabase implements Database, Driver, DatabaseConnection {
   readonly queries: Queries;
-  readonly sqlite: Sqlite;
-  private readonly statements = new Map<string, Statement>();
+  private readonly sqlite: Connection;
   private lastTurn: Promise<void> = Promise.resolve();
   private endTurn: () => void = () => {};
 
   private constructor(path: string) {
-    this.sqlite = openSqlite(path, 10_000);
-    // `auto_vacuum` only takes effect on a new file; it lets retention give space back.
-    this.sqlite.exec(`
-      pragma auto_vacuum = incremental;
-      pragma journal_mode = wal;
-      pragma synchronous = full;
-      pragma wal_autocheckpoint = 4000;
-      pragma journal_size_limit = 67108864;
-      pragma foreign_keys = on`);
+    this.sqlite = new Connection(path);
     this.queries = new Kysely<Tables>({
       dialect: {
         createDriver: () => this,
@@ -63,36 +53,20 @@ export class SqliteDatabase implements Database, Driver, DatabaseConnection {
   }
 
   read<T>(work: Work<T>): Promise<T> {
-    return this.exclusively(() => runNow(work, this.run));
+    return this.exclusively(() => runNow(work, this.sqlite.run));
   }
 
   write<T>(work: () => Work<T>): Promise<T> {
-    return this.exclusively(() => inTransaction(this.sqlite, () => runNow(work(), this.run)));
+    return this.exclusively(() => this.sqlite.inTransaction(() => runNow(work(), this.sqlite.run)));
   }
 
   committer(cipher: Cipher): ExecutionStore['commit'] {
-    const writer = new JournalWriter(this.sqlite, cipher, this.run);
-    return (writes) => this.exclusively(() => inTransaction(this.sqlite, () => writer.applyAll(writes)));
+    const writer = new JournalWriter(this.sqlite, cipher);
+    return (writes) => this.exclusively(() => writer.commit(writes));
   }
 
   async settledRow(): Promise<number> {
     return Number.MAX_SAFE_INTEGER;
-  }
-
-  private readonly run = ([text, values]: Query): unknown[] => {
-    if (givesRows(text)) return this.statement(text).all(...values);
-    this.statement(text).run(...values);
-    return [];
-  };
-
-  private statement(sql: string): Statement {
-    let statement = this.statements.get(sql);
-    if (!statement) {
-      if (this.statements.size >= CACHED_STATEMENTS) this.statements.clear();
-      statement = this.sqlite.prepare(sql);
-      this.statements.set(sql, statement);
-    }
-    return statement;
   }
 
   /** Runs `work` when no typed transaction is open. */
@@ -114,7 +88,7 @@ export class SqliteDatabase implements Database, Driver, DatabaseConnection {
 
   giveSpaceBack(): Promise<boolean> {
     return this.exclusively(() => {
-      const [{ freelist_count: free }] = this.statement('pragma freelist_count').all() as [{ freelist_count: number }];
+      const [{ freelist_count: free }] = this.sqlite.statement('pragma freelist_count').all() as [{ freelist_count: number }];
       if (free > SPARE_PAGES) this.sqlite.exec(`pragma incremental_vacuum(${PAGES_AT_ONCE})`);
       return free > SPARE_PAGES + PAGES_AT_ONCE;
     });
@@ -122,12 +96,12 @@ export class SqliteDatabase implements Database, Driver, DatabaseConnection {
 
   /** A consistent copy, made while other processes write. */
   async copyTo(path: string): Promise<void> {
-    await this.exclusively(() => this.sqlite.prepare('vacuum into ?').run(path));
+    await this.exclusively(() => this.sqlite.statement('vacuum into ?').run(path));
   }
 
   async check(): Promise<void> {
     const [{ quick_check: verdict }] = (await this.exclusively(() =>
-      this.statement('pragma quick_check(1)').all(),
+      this.sqlite.statement('pragma quick_check(1)').all(),
     )) as [{ quick_check: string }];
     if (verdict !== 'ok') throw new MasarError('damaged', `the database is damaged: ${verdict}`);
   }
@@ -152,7 +126,7 @@ export class SqliteDatabase implements Database, Driver, DatabaseConnection {
   }
 
   async executeQuery<Row>({ sql, parameters, query }: CompiledQuery): Promise<QueryResult<Row>> {
-    const [statement, values] = [this.statement(sql), parameters as SqlValue[]];
+    const [statement, values] = [this.sqlite.statement(sql), parameters as SqlValue[]];
     const hasRows =
       query.kind === 'RawNode'
         ? givesRows(sql)
@@ -175,7 +149,7 @@ export class SqliteDatabase implements Database, Driver, DatabaseConnection {
   }
 
   async rollbackTransaction(): Promise<void> {
-    rollBack(this.sqlite);
+    this.sqlite.rollBack();
   }
 
   async init(): Promise<void> {}

@@ -3,8 +3,9 @@ import type { Cipher } from '../../credentials/cipher.ts';
 import type { Write, WriteResult } from '../../engine/store.ts';
 import { consequencesOf } from '../consequences.ts';
 import { chunkOf, columnsOf, holderOf } from '../rows.ts';
-import { type Query, runNow } from '../work.ts';
-import type { Sqlite, Statement } from './library.ts';
+import { runNow } from '../work.ts';
+import type { Connection } from './connection.ts';
+import type { Statement } from './library.ts';
 
 const STATEMENTS = {
   deliver: 'insert into deliveries values (?, ?, ?, ?, ?, ?) on conflict do nothing',
@@ -18,24 +19,25 @@ const STATEMENTS = {
     select id, ?, ?, ? from executions where id = ? and claim = ?`,
 };
 
-/** Applies writes inside a transaction that the caller holds. */
 export class JournalWriter {
+  private readonly connection: Connection;
   private readonly cipher: Cipher;
-  private readonly run: (query: Query) => unknown[];
   private readonly statements: Record<keyof typeof STATEMENTS, Statement>;
 
-  constructor(sqlite: Sqlite, cipher: Cipher, run: (query: Query) => unknown[]) {
+  constructor(connection: Connection, cipher: Cipher) {
+    this.connection = connection;
     this.cipher = cipher;
-    this.run = run;
-    const prepared = Object.entries(STATEMENTS).map(([name, sql]) => [name, sqlite.prepare(sql)]);
+    const prepared = Object.entries(STATEMENTS).map(([name, sql]) => [name, connection.statement(sql)]);
     this.statements = Object.fromEntries(prepared);
   }
 
-  applyAll(writes: Write[]): WriteResult[] {
-    const applied: Write[] = [];
-    const results = writes.map((write) => this.apply(write, applied));
-    runNow(consequencesOf(applied, this.cipher), this.run);
-    return results;
+  commit(writes: Write[]): WriteResult[] {
+    return this.connection.inTransaction(() => {
+      const applied: Write[] = [];
+      const results = writes.map((write) => this.apply(write, applied));
+      runNow(consequencesOf(applied, this.cipher), this.connection.run);
+      return results;
+    });
   }
 
   private apply(write: Write, applied: Write[]): WriteResult {

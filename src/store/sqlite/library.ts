@@ -22,24 +22,3 @@ export function openSqlite(path: string, busyTimeoutMs: number): Sqlite {
   sqlite.exec(`pragma busy_timeout = ${busyTimeoutMs}`);
   return sqlite;
 }
-
-/** Takes the write lock first, so that a transaction never fails half-way for want of it. */
-export function inTransaction<T>(sqlite: Sqlite, work: () => T): T {
-  sqlite.exec('begin immediate');
-  try {
-    const result = work();
-    sqlite.exec('commit');
-    return result;
-  } catch (error) {
-    rollBack(sqlite);
-    throw error;
-  }
-}
-
-export function rollBack(sqlite: Sqlite): void {
-  try {
-    sqlite.exec('rollback');
-  } catch {
-    // After some errors, a full disk among them, SQLite has rolled back already.
-  }
-}
