@@ -54,14 +54,20 @@ function duration(text) {
   return seconds;
 }
 
+function count(text) {
+  if (!/^[1-9]$/.test(text)) throw new InvalidArgumentError('Give a number from 1 to 9.');
+  return Number(text);
+}
+
 const command = new Command('npm run bench --')
   .description(`Measures Masar beside its peers, which are installed into ${PEERS} (set by MASAR_BENCH_PEERS).`)
   .option('--systems <names>', ...listOf(SYSTEMS))
   .option('--workloads <names>', ...listOf({ ...WORKLOADS, ...TRIALS }))
   .option('--seconds <n>', 'how long each measurement lasts', duration, 15)
   .option('--warmup <n>', 'seconds of the same load before it', duration, 5)
+  .option('--rounds <n>', 'how often each system is measured; the median run is shown', count, 1)
   .exitOverride(({ exitCode }) => process.exit(exitCode && 2));
-const { systems, workloads, seconds, warmup } = command.parse().opts();
+const { systems, workloads, seconds, warmup, rounds } = command.parse().opts();
 
 const trials = systems.includes('masar') ? workloads.filter((name) => name in TRIALS) : [];
 const plan = workloads
@@ -84,21 +90,23 @@ try {
 const reports = [];
 for (const { name, ids } of plan) {
   const workload = WORKLOADS[name];
-  const results = [];
-  for (const id of ids) {
-    const system = SYSTEMS[id];
-    const result = { id, name: system.name() };
-    const progress = (text) => console.error(`${name}, ${result.name}: ${text}`);
-    try {
-      result.figures = await measure({ system, workload, seconds, warmup, progress });
-      progress(`${result.figures.perSecond.toFixed(1)} a second`);
-    } catch (error) {
-      result.error = error.message;
-      progress(`failed: ${error.message}`);
-      process.exitCode = 1;
+  const results = ids.map((id) => ({ id, name: SYSTEMS[id].name(), runs: [] }));
+  // The systems take turns, so that a machine whose speed drifts treats them alike.
+  for (let round = 0; round < rounds; round++) {
+    for (const result of results.filter(({ error }) => !error)) {
+      const progress = (text) => console.error(`${name}, ${result.name}: ${text}`);
+      try {
+        result.runs.push(await measure({ system: SYSTEMS[result.id], workload, seconds, warmup, progress }));
+        progress(`${result.runs.at(-1).perSecond.toFixed(1)} a second`);
+      } catch (error) {
+        result.error = error.message;
+        progress(`failed: ${error.message}`);
+        process.exitCode = 1;
+      }
     }
-    results.push(result);
   }
+  for (const result of results.filter(({ error }) => !error))
+    result.figures = result.runs.toSorted((a, b) => a.perSecond - b.perSecond)[(rounds - 1) >> 1];
   reports.push(report(workload, results));
 }
 
@@ -114,5 +122,5 @@ for (const name of trials) {
   }
 }
 
-const method = `${availableParallelism()} cores (${cpus()[0].model}); Node 24 unless named; ${seconds} s after a warm-up of ${warmup} s.`;
+const method = `${availableParallelism()} cores (${cpus()[0].model}); Node 24 unless named; ${seconds} s after a warm-up of ${warmup} s${rounds > 1 ? `, the median of ${rounds} runs` : ''}.`;
 console.log(['', ...reports, method].join('\n\n'));

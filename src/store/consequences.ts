@@ -33,7 +33,8 @@ export function* consequencesOf(applied: Write[], cipher: Cipher): Work {
     if (interrupted) for (const step of interrupted) for (const statement of CALL_OFF) yield [statement, [id, step]];
     if (supersedes) superseded.push(supersedes);
   }
-  if (superseded.length > 0 && (yield [ANY_TO_SUPERSEDE, []]).length > 0) yield [SUPERSEDE, [JSON.stringify(superseded)]];
+  if (superseded.length > 0 && (yield [ANY_TO_SUPERSEDE, []]).length > 0)
+    yield [SUPERSEDE, [JSON.stringify(superseded)]];
   yield* storeTallies(applied);
 }
 

@@ -15,8 +15,8 @@ import type { Database, Queries } from '../database.ts';
 import { migrate } from '../migrations/index.ts';
 import type { Tables } from '../tables.ts';
 import { givesRows, runNow, type SqlValue, type Work } from '../work.ts';
-import { JournalWriter } from './journal-writer.ts';
 import { Connection } from './connection.ts';
+import { JournalWriter } from './journal-writer.ts';
 
 /** Free pages are cheaper to use again than to give back, so some are kept. */
 const SPARE_PAGES = 250;
@@ -88,7 +88,9 @@ export class SqliteDatabase implements Database, Driver, DatabaseConnection {
 
   giveSpaceBack(): Promise<boolean> {
     return this.exclusively(() => {
-      const [{ freelist_count: free }] = this.sqlite.statement('pragma freelist_count').all() as [{ freelist_count: number }];
+      const [{ freelist_count: free }] = this.sqlite.statement('pragma freelist_count').all() as [
+        { freelist_count: number },
+      ];
       if (free > SPARE_PAGES) this.sqlite.exec(`pragma incremental_vacuum(${PAGES_AT_ONCE})`);
       return free > SPARE_PAGES + PAGES_AT_ONCE;
     });
