@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { addCredential } from '../src/operations/credentials.ts';
+import { addCredential } from '../src/operations/credentials/credentials.ts';
 import { useInstallation } from './support/in-process.ts';
 import { startService } from './support/service.ts';
 

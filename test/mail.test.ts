@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { addCredential } from '../src/operations/credentials.ts';
+import { addCredential } from '../src/operations/credentials/credentials.ts';
 import { AddressRules } from '../src/outbound/address-rules.ts';
 import { MailChannel } from '../src/outbound/mail/channel.ts';
 import { useInstallation } from './support/in-process.ts';

@@ -2,9 +2,9 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { eraseExecutions, scanFor } from '../src/operations/erase.ts';
-import { pruneEventIds, pruneExecutions, pruneFiles } from '../src/operations/retention.ts';
-import { searchExecutions } from '../src/operations/search.ts';
+import { eraseExecutions, scanFor } from '../src/operations/executions/erase.ts';
+import { pruneEventIds, pruneExecutions, pruneFiles } from '../src/operations/executions/retention.ts';
+import { searchExecutions } from '../src/operations/executions/search.ts';
 import { useInstallation } from './support/in-process.ts';
 import { startService } from './support/service.ts';
 

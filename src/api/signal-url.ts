@@ -1,6 +1,6 @@
 // Calls to the addresses of `step.signalUrl`: /signal/EXECUTION.NAME.SIGNATURE.
 import { hash } from 'node:crypto';
-import { sendSignal } from '../operations/signals.ts';
+import { sendSignal } from '../operations/executions/signals.ts';
 import type { Server } from '../server/server.ts';
 import { partsOf } from '../steps/signed-url.ts';
 import { type Answer, type Call, jsonAnswer } from '../triggers/define.ts';

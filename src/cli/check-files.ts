@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { readFiles } from '../importers/code.ts';
 import { filesAt, isScript } from '../importers/index.ts';
-import { claimsOf } from '../operations/workflows.ts';
+import { claimsOf } from '../operations/workflows/versions.ts';
 import { catalog } from '../server/catalog.ts';
 import { readFolder } from '../server/workflow-folder.ts';
 import type { Problem } from '../workflow/declaration.ts';

@@ -1,4 +1,4 @@
-import type { ItemRanges, Progress } from '../operations/progress.ts';
+import type { ItemRanges, Progress } from '../operations/executions/progress.ts';
 
 const SHOWN_RANGES = 20;
 

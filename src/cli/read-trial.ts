@@ -1,6 +1,6 @@
 import { type FileReadings, readFiles } from '../importers/code.ts';
 import { isScript } from '../importers/index.ts';
-import { takeIn } from '../operations/deploy.ts';
+import { takeIn } from '../operations/workflows/deploy.ts';
 import type { Codebase } from '../sdk/codebase.ts';
 import { catalog } from '../server/catalog.ts';
 import { readFolder } from '../server/workflow-folder.ts';

@@ -5,7 +5,7 @@ import { localCaller } from '../access/caller.ts';
 import { openForPeople } from '../access/links.ts';
 import type { OidcSettings } from '../access/oidc.ts';
 import { createApp } from '../api/app.ts';
-import { saveWorkflow } from '../operations/workflows.ts';
+import { saveWorkflow } from '../operations/workflows/versions.ts';
 import { returnMemoryWhenIdle } from '../server/idle-memory.ts';
 import type { Installation } from '../server/installation.ts';
 import { createLog } from '../server/log.ts';

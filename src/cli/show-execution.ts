@@ -1,5 +1,5 @@
 import type { Entry } from '../engine/journal.ts';
-import type { ExecutionDetail } from '../operations/executions.ts';
+import type { ExecutionDetail } from '../operations/executions/summary.ts';
 import { describeFailure } from '../workflow/error.ts';
 import { print } from './output.ts';
 import { progressLine, standingsLine } from './progress.ts';

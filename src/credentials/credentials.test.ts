@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { useInstallation } from '../../test/support/in-process.ts';
-import { addCredential, removeCredential, updateCredential } from '../operations/credentials.ts';
+import { addCredential, removeCredential, updateCredential } from '../operations/credentials/credentials.ts';
 import { Credentials } from './credentials.ts';
 import { covers, normalHost } from './hosts.ts';
 

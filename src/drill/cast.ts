@@ -4,7 +4,7 @@ import { dirname, resolve } from 'node:path';
 import { CALL_TRIGGER } from '../engine/children.ts';
 import { type FileReadings, readFiles } from '../importers/code.ts';
 import { filesAt, filesIn, isScript, NOT_A_WORKFLOW } from '../importers/index.ts';
-import { refusalFor, requireRunnable } from '../operations/workflows.ts';
+import { refusalFor, requireRunnable } from '../operations/workflows/versions.ts';
 import type { Code } from '../sdk/codebase.ts';
 import { catalog } from '../server/catalog.ts';
 import { idOf, type Workflow } from '../workflow/definition.ts';

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { constants, setPriority } from 'node:os';
 import { Worker } from 'node:worker_threads';
-import { type Remark, takeIn } from '../operations/deploy.ts';
+import { type Remark, takeIn } from '../operations/workflows/deploy.ts';
 import type { Codebase } from '../sdk/codebase.ts';
 import { catalog } from '../server/catalog.ts';
 import { readFolder } from '../server/workflow-folder.ts';

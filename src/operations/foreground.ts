@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Engine, type EngineOptions } from '../engine/engine.ts';
 import type { Ports } from '../engine/ports.ts';
 import { type ExecutionRow, isUnderWay } from '../engine/store.ts';
-import { type Progress, readProgress } from './progress.ts';
+import { type Progress, readProgress } from './executions/progress.ts';
 
 const LOOK_EVERY_MS = 500;
 const GRACE_MS = 30_000;

@@ -15,10 +15,10 @@ import type { Queries } from '../store/database.ts';
 import { listWorkflows, readVersion } from '../store/workflows.ts';
 import type { Workflow } from '../workflow/definition.ts';
 import { MasarError } from '../workflow/error.ts';
-import { amendWorkflow } from './amend.ts';
-import { usesOf } from './credential-use.ts';
-import { changeCredentials } from './credentials.ts';
-import { requireWorkflow } from './workflows.ts';
+import { changeCredentials } from './credentials/credentials.ts';
+import { usesOf } from './credentials/use.ts';
+import { amendWorkflow } from './workflows/amend.ts';
+import { requireWorkflow } from './workflows/versions.ts';
 import type { Workplace } from './workplace.ts';
 
 /** What a person has, and who gets each thing when they are disabled. */

@@ -13,10 +13,10 @@ import {
 import { MasarError } from '../workflow/error.ts';
 import type { JsonObject } from '../workflow/json.ts';
 import { secretsIn } from '../workflow/secrets.ts';
-import { changeCredentials } from './credentials.ts';
+import { changeCredentials } from './credentials/credentials.ts';
 import { type Following, Foreground } from './foreground.ts';
-import { moveInlineKeys } from './inline-keys.ts';
-import { requireRunnable } from './workflows.ts';
+import { moveInlineKeys } from './workflows/inline-keys.ts';
+import { requireRunnable } from './workflows/versions.ts';
 import type { Workplace } from './workplace.ts';
 
 export interface Trial {

@@ -10,7 +10,7 @@ import {
 import { listWorkflows, type WorkflowRow } from '../store/workflows.ts';
 import { type Rhythm, rhythmOf } from '../triggers/define.ts';
 import { MasarError } from '../workflow/error.ts';
-import { requireWorkflow } from './workflows.ts';
+import { requireWorkflow } from './workflows/versions.ts';
 import type { Workplace } from './workplace.ts';
 
 /** Long enough for a restart, or for a slow source to answer. */

@@ -24,7 +24,7 @@ export function monitoringChores(parts: Parts): Chore[] {
       yield* (await loading)[work]();
     };
   async function* replay(): AsyncGenerator<void> {
-    yield* (await import('../operations/replays.ts')).advanceReplays(installation);
+    yield* (await import('../operations/executions/replays.ts')).advanceReplays(installation);
   }
   return [
     { doing: 'running the monitors', everyMs: 5000, share: 0.1, run: doing('check') },

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type FileReadings, readFiles } from '../importers/code.ts';
 import { filesIn, NOT_A_WORKFLOW, sourcesIn } from '../importers/index.ts';
-import { deploy, type Remark } from '../operations/deploy.ts';
+import { deploy, type Remark } from '../operations/workflows/deploy.ts';
 import { MasarError, messageOf } from '../workflow/error.ts';
 import { catalog } from './catalog.ts';
 import type { Installation } from './installation.ts';

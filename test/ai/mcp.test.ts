@@ -10,7 +10,7 @@ import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { loadTypesIn } from '../../src/importers/index.ts';
-import { addCredential } from '../../src/operations/credentials.ts';
+import { addCredential } from '../../src/operations/credentials/credentials.ts';
 import { catalog } from '../../src/server/catalog.ts';
 import { useFlows } from '../support/flows.ts';
 import { use } from '../support/models.ts';

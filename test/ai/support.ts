@@ -1,5 +1,5 @@
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
-import { addCredential } from '../../src/operations/credentials.ts';
+import { addCredential } from '../../src/operations/credentials/credentials.ts';
 import { startModels } from '../support/models.ts';
 
 export const KEY = 'model-key-0123456789';

@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test } from 'vitest';
-import { pruneExecutions } from '../../src/operations/retention.ts';
+import { pruneExecutions } from '../../src/operations/executions/retention.ts';
 import { useApi } from '../support/api.ts';
 import { eventually } from '../support/masar.ts';
 import { startService } from '../support/service.ts';

@@ -1,6 +1,6 @@
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { listAll, urlOf } from '../../src/api/v1/client.ts';
-import { saveWorkflow } from '../../src/operations/workflows.ts';
+import { saveWorkflow } from '../../src/operations/workflows/versions.ts';
 import { useApi } from '../support/api.ts';
 import { eventually } from '../support/masar.ts';
 import { startService } from '../support/service.ts';

@@ -3,7 +3,7 @@ import { parse as parseCsv } from 'csv-parse/sync';
 import { describe, expect, test } from 'vitest';
 import { listAll } from '../../src/api/v1/client.ts';
 import { readFiles } from '../../src/importers/code.ts';
-import { deploy } from '../../src/operations/deploy.ts';
+import { deploy } from '../../src/operations/workflows/deploy.ts';
 import { useApi } from '../support/api.ts';
 import { eventually, Masar } from '../support/masar.ts';
 import { startService } from '../support/service.ts';

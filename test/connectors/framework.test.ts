@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { z } from 'zod';
-import { addCredential } from '../../src/operations/credentials.ts';
+import { addCredential } from '../../src/operations/credentials/credentials.ts';
 import { catalog } from '../../src/server/catalog.ts';
 import { defineConnector } from '../../src/steps/connectors/define.ts';
 import { operation } from '../../src/steps/connectors/operation.ts';

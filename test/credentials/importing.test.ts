@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { readDocument } from '../../src/importers/index.ts';
-import { importCredential } from '../../src/operations/credentials.ts';
+import { importCredential } from '../../src/operations/credentials/credentials.ts';
 import { useInstallation } from '../support/in-process.ts';
 
 const masar = useInstallation();

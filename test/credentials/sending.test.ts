@@ -6,7 +6,7 @@ import { describe, expect, test } from 'vitest';
 import { Credentials } from '../../src/credentials/credentials.ts';
 import { beginConsent, finishConsent } from '../../src/credentials/oauth2/consent.ts';
 import { AccessTokens } from '../../src/credentials/oauth2/tokens.ts';
-import { addCredential, updateCredential, viewOf } from '../../src/operations/credentials.ts';
+import { addCredential, updateCredential, viewOf } from '../../src/operations/credentials/credentials.ts';
 import { useInstallation } from '../support/in-process.ts';
 import { eventually } from '../support/masar.ts';
 import { startService } from '../support/service.ts';

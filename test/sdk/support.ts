@@ -4,7 +4,7 @@ import { submit } from '../../src/engine/intake.ts';
 import { readCoded } from '../../src/importers/code.ts';
 import { checked } from '../../src/importers/index.ts';
 import { workflow } from '../../src/index.ts';
-import { deploy } from '../../src/operations/deploy.ts';
+import { deploy } from '../../src/operations/workflows/deploy.ts';
 import { idOf } from '../../src/workflow/definition.ts';
 import { useApi } from '../support/api.ts';
 

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { addCredential } from '../../src/operations/credentials.ts';
+import { addCredential } from '../../src/operations/credentials/credentials.ts';
 import { exported, node, said, useModels } from '../ai/support.ts';
 import { useInstallation } from '../support/in-process.ts';
 import { Postgres, psql, startRedis } from '../support/servers.ts';

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { chownSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
-import { addCredential } from '../../src/operations/credentials.ts';
+import { addCredential } from '../../src/operations/credentials/credentials.ts';
 import { useInstallation } from '../support/in-process.ts';
 import { startRelay } from '../support/relay.ts';
 import { Postgres, psql, startMariadb, startRedis } from '../support/servers.ts';

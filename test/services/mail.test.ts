@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
-import { addCredential } from '../../src/operations/credentials.ts';
+import { addCredential } from '../../src/operations/credentials/credentials.ts';
 import { Mailbox } from '../../src/triggers/mail/mailbox.ts';
 import { limits } from '../../src/workflow/limits.ts';
 import { Dovecot, PASSWORD } from '../support/dovecot.ts';

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { SMTPServer } from 'smtp-server';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { addCredential } from '../../src/operations/credentials.ts';
+import { addCredential } from '../../src/operations/credentials/credentials.ts';
 import { Dovecot, PASSWORD } from '../support/dovecot.ts';
 import { useInstallation } from '../support/in-process.ts';
 

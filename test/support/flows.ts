@@ -1,8 +1,8 @@
 // Publishes and drives workflows on a server in the test's own process.
 import { expect, vi } from 'vitest';
 import { loadTypesIn, readDocument } from '../../src/importers/index.ts';
-import { describeExecution } from '../../src/operations/executions.ts';
-import { saveWorkflow } from '../../src/operations/workflows.ts';
+import { describeExecution } from '../../src/operations/executions/summary.ts';
+import { saveWorkflow } from '../../src/operations/workflows/versions.ts';
 import { describeFailure } from '../../src/workflow/error.ts';
 import { useApi } from './api.ts';
 

@@ -3,7 +3,7 @@ import { afterEach, beforeAll, beforeEach, expect, vi } from 'vitest';
 import { Engine } from '../../src/engine/engine.ts';
 import { History } from '../../src/engine/history.ts';
 import { resumeTriggers, triggerHealth } from '../../src/operations/triggers.ts';
-import { unpublishWorkflow } from '../../src/operations/workflows.ts';
+import { unpublishWorkflow } from '../../src/operations/workflows/versions.ts';
 import { PublishedTriggers } from '../../src/server/published.ts';
 import { clock } from '../../src/server/system.ts';
 import { listExecutions } from '../../src/store/record.ts';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { addCredential } from '../../src/operations/credentials.ts';
+import { addCredential } from '../../src/operations/credentials/credentials.ts';
 import { pauseTriggers, resumeTriggers } from '../../src/operations/triggers.ts';
 import { readMark } from '../../src/triggers/poll/marks.ts';
 import { startService } from '../support/service.ts';

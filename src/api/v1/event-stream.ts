@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import type { Caller } from '../../access/caller.ts';
 import { callerNow } from '../../access/identify.ts';
-import { type ExecutionSummary, summarize, withoutData } from '../../operations/executions.ts';
+import { type ExecutionSummary, summarize, withoutData } from '../../operations/executions/summary.ts';
 import type { Server } from '../../server/server.ts';
 import { changesSince, currentMark, type Mark } from '../../store/changes.ts';
 import { listExecutions } from '../../store/record.ts';

@@ -1,4 +1,4 @@
-import type { ExecutionDetail, ExecutionSummary } from '../../operations/executions.ts';
+import type { ExecutionDetail, ExecutionSummary } from '../../operations/executions/summary.ts';
 import type { Billing } from './billing.ts';
 import type { Order } from './sender.ts';
 

@@ -5,7 +5,7 @@ import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import type { ExecutionDetail, ExecutionSummary } from '../../operations/executions.ts';
+import type { ExecutionDetail, ExecutionSummary } from '../../operations/executions/summary.ts';
 import { MasarError } from '../../workflow/error.ts';
 
 const MAIN = createRequire(import.meta.url).resolve('#dist/cli/main.js');

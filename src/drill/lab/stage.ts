@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ExecutionSummary } from '../../operations/executions.ts';
+import type { ExecutionSummary } from '../../operations/executions/summary.ts';
 import type { FakeApi } from './api.ts';
 import { count, type Figures, isUnfinished } from './figures.ts';
 import type { ScratchServer } from './scratch.ts';

@@ -6,7 +6,7 @@ import type { Entry } from '../../engine/journal.ts';
 import { RESUME_SIGNAL, SENT_SIGNAL, TASK_SIGNAL, VISITOR_SIGNAL } from '../../engine/journal.ts';
 import type { Outcome, Sending } from '../../engine/ports.ts';
 import { isUnderWay } from '../../engine/store.ts';
-import { type OpenedExecution, openExecution } from '../../operations/opened-execution.ts';
+import { type OpenedExecution, openExecution } from '../../operations/executions/opened.ts';
 import { listTasks } from '../../operations/tasks.ts';
 import type { Installation } from '../../server/installation.ts';
 import type { ResumeCall } from '../../steps/flow/wait-for-call.ts';

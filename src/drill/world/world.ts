@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Channel, Observer } from '../../engine/ports.ts';
 import { createSandbox } from '../../expression/index.ts';
-import { saveWorkflow } from '../../operations/workflows.ts';
+import { saveWorkflow } from '../../operations/workflows/versions.ts';
 import { catalog } from '../../server/catalog.ts';
 import { type Installation, openInstallation } from '../../server/installation.ts';
 import { idPrefixAt } from '../../store/record.ts';

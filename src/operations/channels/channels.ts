@@ -2,7 +2,7 @@ import type { Selectable } from 'kysely';
 import type { Tables } from '../../store/tables.ts';
 import { describeFailure, MasarError } from '../../workflow/error.ts';
 import { explain, fieldOf } from '../../workflow/issues.ts';
-import { credentialProblems } from '../credential-use.ts';
+import { credentialProblems } from '../credentials/use.ts';
 import type { Workplace } from '../workplace.ts';
 import { carrierFor } from './carrier.ts';
 import { type ChannelKindName, channelKinds } from './kinds.ts';

@@ -6,10 +6,10 @@ import type { Queries } from '../../store/database.ts';
 import { MasarError } from '../../workflow/error.ts';
 import type { JsonObject } from '../../workflow/json.ts';
 import { secretsIn } from '../../workflow/secrets.ts';
-import { itemsOf } from '../execution-parts.ts';
-import { type OpenedExecution, openExecution } from '../opened-execution.ts';
+import { type OpenedExecution, openExecution } from '../executions/opened.ts';
+import { itemsOf } from '../executions/parts.ts';
 import { planToTry } from '../run-once.ts';
-import { requireVersion } from '../workflows.ts';
+import { requireVersion } from '../workflows/versions.ts';
 import type { Workplace } from '../workplace.ts';
 
 export interface Pin {

@@ -7,8 +7,8 @@ import { Walk } from '../../engine/walk.ts';
 import { settingsSchema } from '../../workflow/definition.ts';
 import { type Failure, failureOf, MasarError } from '../../workflow/error.ts';
 import type { Json } from '../../workflow/json.ts';
-import type { OpenedExecution } from '../opened-execution.ts';
-import { requireVersion } from '../workflows.ts';
+import type { OpenedExecution } from '../executions/opened.ts';
+import { requireVersion } from '../workflows/versions.ts';
 import type { Workplace } from '../workplace.ts';
 import { listPins, openOwn } from './pins.ts';
 

@@ -4,7 +4,7 @@ import { type FinishedRun, parentsOf } from '../../engine/item.ts';
 import type { GivenRun, GivenStep } from '../../engine/journal.ts';
 import type { Workflow } from '../../workflow/definition.ts';
 import type { Edge } from '../../workflow/graph.ts';
-import type { OpenedExecution } from '../opened-execution.ts';
+import type { OpenedExecution } from '../executions/opened.ts';
 import { reachedFrom } from './part.ts';
 
 export interface Way {

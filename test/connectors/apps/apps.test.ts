@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { History } from '../../../src/engine/history.ts';
-import { addCredential } from '../../../src/operations/credentials.ts';
+import { addCredential } from '../../../src/operations/credentials/credentials.ts';
 import { listExecutions } from '../../../src/store/record.ts';
 import { useFlows } from '../../support/flows.ts';
 import { useInstallation } from '../../support/in-process.ts';

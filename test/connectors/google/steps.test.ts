@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { History } from '../../../src/engine/history.ts';
 import { maskerOf } from '../../../src/engine/masking.ts';
 import { loadTypesIn } from '../../../src/importers/index.ts';
-import { addCredential } from '../../../src/operations/credentials.ts';
+import { addCredential } from '../../../src/operations/credentials/credentials.ts';
 import { useFlows } from '../../support/flows.ts';
 import { useInstallation } from '../../support/in-process.ts';
 import { startService } from '../../support/service.ts';

@@ -3,7 +3,7 @@
 import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import { requireAllowed } from '../../../access/caller.ts';
-import { createWorkflow, requireDraft } from '../../../operations/drafts.ts';
+import { createWorkflow, requireDraft } from '../../../operations/workflows/drafts.ts';
 import {
   deleteWorkflow,
   publishWorkflow,
@@ -11,7 +11,7 @@ import {
   requireWorkflow,
   saveWorkflow,
   unpublishWorkflow,
-} from '../../../operations/workflows.ts';
+} from '../../../operations/workflows/versions.ts';
 import { firstSavedAt, listWorkflows, readVersion } from '../../../store/workflows.ts';
 import type { Workflow } from '../../../workflow/definition.ts';
 import { limits } from '../../../workflow/limits.ts';

@@ -3,15 +3,15 @@ import type { About } from '../../../access/audit.ts';
 import { mayChange, mayUse, requireMayWrite } from '../../../access/credential-rights.ts';
 import { findPerson } from '../../../access/people.ts';
 import { ROLES } from '../../../access/roles.ts';
-import { tryCredential } from '../../../operations/credential-trial.ts';
-import { publishedUsers } from '../../../operations/credential-use.ts';
 import {
   addCredential,
   type CredentialView,
   removeCredential,
   updateCredential,
   viewOf,
-} from '../../../operations/credentials.ts';
+} from '../../../operations/credentials/credentials.ts';
+import { tryCredential } from '../../../operations/credentials/trial.ts';
+import { publishedUsers } from '../../../operations/credentials/use.ts';
 import type { JsonObject } from '../../../workflow/json.ts';
 import { rateLimit } from '../../../workflow/rate-limit.ts';
 import { givenTime, nothing, objectOf, time } from '../fields.ts';

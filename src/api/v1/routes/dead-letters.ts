@@ -1,6 +1,12 @@
 import { z } from 'zod';
-import { reviewDeadLetters } from '../../../operations/dead-letters.ts';
-import { listReplays, type Replay, requireReplay, startReplay, stopReplay } from '../../../operations/replays.ts';
+import { reviewDeadLetters } from '../../../operations/executions/dead-letters.ts';
+import {
+  listReplays,
+  type Replay,
+  requireReplay,
+  startReplay,
+  stopReplay,
+} from '../../../operations/executions/replays.ts';
 import { listGroups, newestIn } from '../../../store/monitoring/dead-letters.ts';
 import { causeOf } from '../../../workflow/cause.ts';
 import { limits } from '../../../workflow/limits.ts';

@@ -2,8 +2,14 @@
 
 import { z } from 'zod';
 import type { Version } from '../../../engine/plan.ts';
-import { createWorkflow, readDraft, requireDraft, reviewDraft, saveDraft } from '../../../operations/drafts.ts';
-import { deleteWorkflow } from '../../../operations/workflows.ts';
+import {
+  createWorkflow,
+  readDraft,
+  requireDraft,
+  reviewDraft,
+  saveDraft,
+} from '../../../operations/workflows/drafts.ts';
+import { deleteWorkflow } from '../../../operations/workflows/versions.ts';
 import { checkNode } from '../../../workflow/check.ts';
 import { effectsOf, LOST_REPLY, type LostReply } from '../../../workflow/effect.ts';
 import { limits } from '../../../workflow/limits.ts';

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { About } from '../../../access/audit.ts';
-import { fileIn, itemsOf } from '../../../operations/execution-parts.ts';
-import { describeExecution, type ExecutionDetail } from '../../../operations/executions.ts';
-import { openExecution } from '../../../operations/opened-execution.ts';
+import { openExecution } from '../../../operations/executions/opened.ts';
+import { fileIn, itemsOf } from '../../../operations/executions/parts.ts';
+import { describeExecution, type ExecutionDetail } from '../../../operations/executions/summary.ts';
 import { attachmentOf } from '../../../steps/respond/reply.ts';
 import type { JsonObject } from '../../../workflow/json.ts';
 import { objectOf } from '../fields.ts';

@@ -3,7 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 import { z } from 'zod';
 import type { About } from '../../../access/audit.ts';
 import { cancel, dismiss } from '../../../engine/interventions.ts';
-import { replayExecution, settleExecution } from '../../../operations/dead-letters.ts';
+import { replayExecution, settleExecution } from '../../../operations/executions/dead-letters.ts';
 import { MasarError } from '../../../workflow/error.ts';
 import { jsonValue } from '../../../workflow/fields.ts';
 import { limits } from '../../../workflow/limits.ts';

@@ -1,8 +1,8 @@
 import { z } from 'zod';
+import { listReplays } from '../../../operations/executions/replays.ts';
 import { ALERT_KINDS } from '../../../operations/monitoring/alert.ts';
 import { acknowledgeAlert, listAlerts } from '../../../operations/monitoring/alerts.ts';
 import { standings, timeSeries } from '../../../operations/monitoring/overview.ts';
-import { listReplays } from '../../../operations/replays.ts';
 import { countDoubts } from '../../../store/monitoring/dead-letters.ts';
 import { duration } from '../../../workflow/fields.ts';
 import { DAY } from '../../../workflow/time.ts';

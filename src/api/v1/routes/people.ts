@@ -3,7 +3,7 @@ import { keepingWorkflowsGoing } from '../../../access/credential-rights.ts';
 import { invitationFor } from '../../../access/links.ts';
 import { addPerson, listPeople, requirePerson } from '../../../access/people.ts';
 import { ROLES } from '../../../access/roles.ts';
-import { changeCredentials } from '../../../operations/credentials.ts';
+import { changeCredentials } from '../../../operations/credentials/credentials.ts';
 import { disablePerson, holdingsOf, updatePerson } from '../../../operations/people.ts';
 import { email, label, time } from '../fields.ts';
 import { pageIn, pageSchema, paging } from '../paging.ts';

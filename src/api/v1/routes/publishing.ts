@@ -1,6 +1,11 @@
 import { z } from 'zod';
 import type { Version } from '../../../engine/plan.ts';
-import { claimsOf, publishWorkflow, rollBackWorkflow, unpublishWorkflow } from '../../../operations/workflows.ts';
+import {
+  claimsOf,
+  publishWorkflow,
+  rollBackWorkflow,
+  unpublishWorkflow,
+} from '../../../operations/workflows/versions.ts';
 import { setupTasks } from '../../../workflow/setup.ts';
 import { nothing, problem } from '../fields.ts';
 import { type Context, defineRoute } from '../route.ts';

@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { z } from 'zod';
-import { type Entry, entriesFor, recordReview } from '../../../operations/register.ts';
-import { requireWorkflow } from '../../../operations/workflows.ts';
+import { type Entry, entriesFor, recordReview } from '../../../operations/workflows/register.ts';
+import { requireWorkflow } from '../../../operations/workflows/versions.ts';
 import type { Queries } from '../../../store/database.ts';
 import { listWorkflows, type WorkflowRow } from '../../../store/workflows.ts';
 import { finding, isoTime, time } from '../fields.ts';

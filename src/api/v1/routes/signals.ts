@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { sendSignal } from '../../../operations/executions/signals.ts';
 import { sendMessage } from '../../../operations/messages.ts';
-import { sendSignal } from '../../../operations/signals.ts';
 import { duration, jsonObject, jsonValue, text } from '../../../workflow/fields.ts';
 import { nothing } from '../fields.ts';
 import { defineRoute } from '../route.ts';

@@ -1,10 +1,10 @@
 // Testing a draft.
 import { z } from 'zod';
 import { requireAllowed } from '../../../access/caller.ts';
-import { requireDraft } from '../../../operations/drafts.ts';
 import { listPins, pinData, unpinData } from '../../../operations/trials/pins.ts';
 import { previewExpression } from '../../../operations/trials/preview.ts';
 import { prepareTrial, startTrial, type Trial } from '../../../operations/trials/trial.ts';
+import { requireDraft } from '../../../operations/workflows/drafts.ts';
 import { Listeners } from '../../../server/listeners.ts';
 import { jsonValue } from '../../../workflow/fields.ts';
 import type { JsonObject } from '../../../workflow/json.ts';

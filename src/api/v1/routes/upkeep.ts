@@ -1,6 +1,6 @@
 // Erasing on request, and releasing after a restore.
 import { z } from 'zod';
-import { eraseExecutions, scanFor } from '../../../operations/erase.ts';
+import { eraseExecutions, scanFor } from '../../../operations/executions/erase.ts';
 import { releaseHeld } from '../../../store/hold.ts';
 import { limits } from '../../../workflow/limits.ts';
 import { defineRoute } from '../route.ts';

@@ -2,10 +2,10 @@
 
 import { z } from 'zod';
 import { STATUSES } from '../../../engine/store.ts';
-import { reviewDraft } from '../../../operations/drafts.ts';
 import { withTriggerHealth } from '../../../operations/triggers.ts';
-import { type WorkflowStatus, withStatus } from '../../../operations/workflow-status.ts';
-import { requireVersion, requireWorkflow } from '../../../operations/workflows.ts';
+import { reviewDraft } from '../../../operations/workflows/drafts.ts';
+import { type WorkflowStatus, withStatus } from '../../../operations/workflows/status.ts';
+import { requireVersion, requireWorkflow } from '../../../operations/workflows/versions.ts';
 import { attachmentOf } from '../../../steps/respond/reply.ts';
 import { listVersions } from '../../../store/workflows.ts';
 import { type Difference, differenceOf } from '../../../workflow/difference.ts';

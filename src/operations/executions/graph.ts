@@ -1,9 +1,9 @@
 // A workflow in code has no graph of its own, so an execution is drawn from the steps that it has asked for.
-import { FUNCTION_STEP } from '../engine/plan.ts';
-import type { Catalog } from '../workflow/declaration.ts';
-import { limits } from '../workflow/limits.ts';
-import { type Outline, outlineOf } from '../workflow/outline.ts';
-import type { OpenedExecution } from './opened-execution.ts';
+import { FUNCTION_STEP } from '../../engine/plan.ts';
+import type { Catalog } from '../../workflow/declaration.ts';
+import { limits } from '../../workflow/limits.ts';
+import { type Outline, outlineOf } from '../../workflow/outline.ts';
+import type { OpenedExecution } from './opened.ts';
 
 export async function graphOfExecution({ plan, history, walk }: OpenedExecution, catalog: Catalog): Promise<Outline> {
   const { workflow } = plan.version;

@@ -1,10 +1,10 @@
 // An execution a piece at a time, for one that is too large to be shown whole.
-import type { FileHandle, FinishedRun, Item } from '../engine/item.ts';
-import type { Entry } from '../engine/journal.ts';
-import type { Status } from '../engine/store.ts';
-import { MasarError } from '../workflow/error.ts';
-import { valueAt } from '../workflow/json.ts';
-import type { OpenedExecution } from './opened-execution.ts';
+import type { FileHandle, FinishedRun, Item } from '../../engine/item.ts';
+import type { Entry } from '../../engine/journal.ts';
+import type { Status } from '../../engine/store.ts';
+import { MasarError } from '../../workflow/error.ts';
+import { valueAt } from '../../workflow/json.ts';
+import type { OpenedExecution } from './opened.ts';
 import { unfinishedRuns } from './progress.ts';
 
 export interface StepTotals {

@@ -1,13 +1,13 @@
-import { History } from '../engine/history.ts';
-import type { Entry } from '../engine/journal.ts';
-import { maskerOf } from '../engine/masking.ts';
-import type { Plan } from '../engine/plan.ts';
-import type { Ports } from '../engine/ports.ts';
-import type { ExecutionRow } from '../engine/store.ts';
-import { Walk } from '../engine/walk.ts';
-import { countWrites } from '../store/record.ts';
-import { MasarError } from '../workflow/error.ts';
-import type { Workplace } from './workplace.ts';
+import { History } from '../../engine/history.ts';
+import type { Entry } from '../../engine/journal.ts';
+import { maskerOf } from '../../engine/masking.ts';
+import type { Plan } from '../../engine/plan.ts';
+import type { Ports } from '../../engine/ports.ts';
+import type { ExecutionRow } from '../../engine/store.ts';
+import { Walk } from '../../engine/walk.ts';
+import { countWrites } from '../../store/record.ts';
+import { MasarError } from '../../workflow/error.ts';
+import type { Workplace } from '../workplace.ts';
 
 /** An execution read back from its journal, to be looked at and never changed. */
 export interface OpenedExecution {

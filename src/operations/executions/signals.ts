@@ -1,10 +1,10 @@
-import { SENT_SIGNAL } from '../engine/journal.ts';
-import type { Ports } from '../engine/ports.ts';
-import { stored } from '../sdk/values.ts';
-import type { Sent } from '../sdk/waits.ts';
-import { MasarError } from '../workflow/error.ts';
-import { nestsDeeperThan } from '../workflow/json.ts';
-import { limits } from '../workflow/limits.ts';
+import { SENT_SIGNAL } from '../../engine/journal.ts';
+import type { Ports } from '../../engine/ports.ts';
+import { stored } from '../../sdk/values.ts';
+import type { Sent } from '../../sdk/waits.ts';
+import { MasarError } from '../../workflow/error.ts';
+import { nestsDeeperThan } from '../../workflow/json.ts';
+import { limits } from '../../workflow/limits.ts';
 
 /** Stores a signal for an execution of a workflow in code. It is kept until the function waits for it. */
 export async function sendSignal({ store, library }: Ports, id: string, name: string, sent: Sent): Promise<void> {

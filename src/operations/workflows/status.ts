@@ -1,10 +1,10 @@
 // How each workflow is doing, at a cost that does not grow with the record.
-import type { Status } from '../engine/store.ts';
-import { countOpenExecutions, listExecutions } from '../store/record.ts';
-import { readVersion, type WorkflowRow } from '../store/workflows.ts';
-import { Recipients } from './channels/recipients.ts';
-import type { TriggerHealth } from './triggers.ts';
-import type { Workplace } from './workplace.ts';
+import type { Status } from '../../engine/store.ts';
+import { countOpenExecutions, listExecutions } from '../../store/record.ts';
+import { readVersion, type WorkflowRow } from '../../store/workflows.ts';
+import { Recipients } from '../channels/recipients.ts';
+import type { TriggerHealth } from '../triggers.ts';
+import type { Workplace } from '../workplace.ts';
 
 const RECENT = 20;
 

@@ -1,15 +1,15 @@
 // Makes what is published follow a source that the operator keeps: a folder, or the list that a program gives.
 import { hash } from 'node:crypto';
-import { writeAudit } from '../access/audit.ts';
-import { localCaller } from '../access/caller.ts';
-import type { FileReadings } from '../importers/code.ts';
-import { readSetting, writeSetting } from '../store/settings.ts';
-import { findWorkflow, numberOf } from '../store/workflows.ts';
-import { idOf, type Workflow } from '../workflow/definition.ts';
-import { describeFailure, failureOf } from '../workflow/error.ts';
-import { credentialProblems } from './credential-use.ts';
-import { saveWorkflow, unpublishWorkflow } from './workflows.ts';
-import type { Workplace } from './workplace.ts';
+import { writeAudit } from '../../access/audit.ts';
+import { localCaller } from '../../access/caller.ts';
+import type { FileReadings } from '../../importers/code.ts';
+import { readSetting, writeSetting } from '../../store/settings.ts';
+import { findWorkflow, numberOf } from '../../store/workflows.ts';
+import { idOf, type Workflow } from '../../workflow/definition.ts';
+import { describeFailure, failureOf } from '../../workflow/error.ts';
+import { credentialProblems } from '../credentials/use.ts';
+import type { Workplace } from '../workplace.ts';
+import { saveWorkflow, unpublishWorkflow } from './versions.ts';
 
 export interface Deployment {
   /** Names the source. */

@@ -1,24 +1,24 @@
 // Editing. Every save is a version, so nothing that anyone saved is ever lost; one with mistakes just cannot be published.
 
-import { refusedCredentials } from '../access/credential-rights.ts';
-import type { Version } from '../engine/plan.ts';
-import { parseDocuments } from '../importers/document.ts';
-import { loadTypesIn, readDocument } from '../importers/index.ts';
-import { workflowsIn } from '../importers/unwrap.ts';
-import type { Queries } from '../store/database.ts';
-import { listVersions } from '../store/workflows.ts';
-import { checkWorkflow } from '../workflow/check.ts';
-import { type Problem, typesIn } from '../workflow/declaration.ts';
-import { idOf, type Workflow, workflowSchema } from '../workflow/definition.ts';
-import { failureOf, MasarError } from '../workflow/error.ts';
-import type { Finding } from '../workflow/finding.ts';
-import type { Json } from '../workflow/json.ts';
-import { unsupportedIn } from '../workflow/placeholder.ts';
-import { reviewWorkflow } from '../workflow/review/index.ts';
-import { credentialProblems } from './credential-use.ts';
+import { refusedCredentials } from '../../access/credential-rights.ts';
+import type { Version } from '../../engine/plan.ts';
+import { parseDocuments } from '../../importers/document.ts';
+import { loadTypesIn, readDocument } from '../../importers/index.ts';
+import { workflowsIn } from '../../importers/unwrap.ts';
+import type { Queries } from '../../store/database.ts';
+import { listVersions } from '../../store/workflows.ts';
+import { checkWorkflow } from '../../workflow/check.ts';
+import { type Problem, typesIn } from '../../workflow/declaration.ts';
+import { idOf, type Workflow, workflowSchema } from '../../workflow/definition.ts';
+import { failureOf, MasarError } from '../../workflow/error.ts';
+import type { Finding } from '../../workflow/finding.ts';
+import type { Json } from '../../workflow/json.ts';
+import { unsupportedIn } from '../../workflow/placeholder.ts';
+import { reviewWorkflow } from '../../workflow/review/index.ts';
+import { credentialProblems } from '../credentials/use.ts';
+import type { Workplace } from '../workplace.ts';
 import { loadFacts } from './review-facts.ts';
-import { refusalFor, saveWorkflow } from './workflows.ts';
-import type { Workplace } from './workplace.ts';
+import { refusalFor, saveWorkflow } from './versions.ts';
 
 /** One workflow in any known format, as JSON or as the text of a file. */
 export interface Written {

@@ -1,13 +1,13 @@
-import type { StoredCredential } from '../credentials/credential.ts';
-import { type InlineKeys, parametersWithoutKeys, withoutKeys } from '../importers/inline-keys.ts';
-import type { CredentialStore } from '../store/credentials.ts';
-import { hostsReachedBy } from '../workflow/credentials.ts';
-import { idOf, type StepDefinition, type Workflow } from '../workflow/definition.ts';
-import { listOf } from '../workflow/fields.ts';
-import { isObject, type JsonObject } from '../workflow/json.ts';
-import { PLACEHOLDER } from '../workflow/placeholder.ts';
-import { KEY_OPTIONS } from '../workflow/secrets.ts';
-import { isTemplate } from '../workflow/template.ts';
+import type { StoredCredential } from '../../credentials/credential.ts';
+import { type InlineKeys, parametersWithoutKeys, withoutKeys } from '../../importers/inline-keys.ts';
+import type { CredentialStore } from '../../store/credentials.ts';
+import { hostsReachedBy } from '../../workflow/credentials.ts';
+import { idOf, type StepDefinition, type Workflow } from '../../workflow/definition.ts';
+import { listOf } from '../../workflow/fields.ts';
+import { isObject, type JsonObject } from '../../workflow/json.ts';
+import { PLACEHOLDER } from '../../workflow/placeholder.ts';
+import { KEY_OPTIONS } from '../../workflow/secrets.ts';
+import { isTemplate } from '../../workflow/template.ts';
 
 const REQUESTING = new Set(['http', 'poll', 'feed', 'mcp.tools', 'mcp.call', 'discord.post']);
 

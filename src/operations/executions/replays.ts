@@ -1,15 +1,15 @@
 // Bulk replay. The chosen dead letters are stored as a list, which any server works through at a gentle pace.
 import { type Selectable, sql } from 'kysely';
-import { type ExecutionRow, isUnderWay, type Status } from '../engine/store.ts';
-import type { Queries } from '../store/database.ts';
-import { DEAD_LETTER, listExecutions } from '../store/record.ts';
-import type { Tables } from '../store/tables.ts';
-import { MasarError } from '../workflow/error.ts';
-import { limits } from '../workflow/limits.ts';
-import { DAY } from '../workflow/time.ts';
+import { type ExecutionRow, isUnderWay, type Status } from '../../engine/store.ts';
+import type { Queries } from '../../store/database.ts';
+import { DEAD_LETTER, listExecutions } from '../../store/record.ts';
+import type { Tables } from '../../store/tables.ts';
+import { MasarError } from '../../workflow/error.ts';
+import { limits } from '../../workflow/limits.ts';
+import { DAY } from '../../workflow/time.ts';
+import { requireWorkflow } from '../workflows/versions.ts';
+import type { Workplace } from '../workplace.ts';
 import { replayExecution } from './dead-letters.ts';
-import { requireWorkflow } from './workflows.ts';
-import type { Workplace } from './workplace.ts';
 
 export type Replay = Selectable<Tables['replays']>;
 type Item = Tables['replay_items'];

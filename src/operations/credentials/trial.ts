@@ -1,11 +1,11 @@
-import { HTTP_KINDS } from '../credentials/kinds/index.ts';
-import { cancel } from '../engine/interventions.ts';
-import { isUnderWay } from '../engine/store.ts';
-import { removeExecutions } from '../store/removal.ts';
-import type { Workflow } from '../workflow/definition.ts';
-import { MasarError, messageOf } from '../workflow/error.ts';
-import { runOnce } from './run-once.ts';
-import type { Workplace } from './workplace.ts';
+import { HTTP_KINDS } from '../../credentials/kinds/index.ts';
+import { cancel } from '../../engine/interventions.ts';
+import { isUnderWay } from '../../engine/store.ts';
+import { removeExecutions } from '../../store/removal.ts';
+import type { Workflow } from '../../workflow/definition.ts';
+import { MasarError, messageOf } from '../../workflow/error.ts';
+import { runOnce } from '../run-once.ts';
+import type { Workplace } from '../workplace.ts';
 
 const WITHIN_MS = 30_000;
 
@@ -46,7 +46,7 @@ export async function tryCredential(
 }
 
 async function openMailbox({ credentials }: Workplace, id: string): Promise<string | undefined> {
-  const { Mailbox } = await import('../triggers/mail/mailbox.ts');
+  const { Mailbox } = await import('../../triggers/mail/mailbox.ts');
   const mailbox = new Mailbox((await credentials.get(id, ['imap'])).values);
   return mailbox
     .connect('INBOX', true, { mail() {}, close() {} })

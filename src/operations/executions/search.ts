@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { ExecutionRow } from '../engine/store.ts';
-import { type ExecutionFilter, listExecutions } from '../store/record.ts';
-import type { Workplace } from './workplace.ts';
+import type { ExecutionRow } from '../../engine/store.ts';
+import { type ExecutionFilter, listExecutions } from '../../store/record.ts';
+import type { Workplace } from '../workplace.ts';
 
 export interface ExecutionSearch extends ExecutionFilter {
   /** A value in the triggering event, a word or number in one, a label's value, or `label=value`. */

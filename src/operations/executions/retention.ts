@@ -1,11 +1,11 @@
 // Gives disk space back while the server runs. Each job yields after every small piece, so that it can be paced.
 import { sql } from 'kysely';
-import type { Queries } from '../store/database.ts';
-import { removeExecutions, removeIfUnused } from '../store/removal.ts';
-import { readVersion } from '../store/workflows.ts';
-import { settingsSchema } from '../workflow/definition.ts';
-import { limits } from '../workflow/limits.ts';
-import type { Workplace } from './workplace.ts';
+import type { Queries } from '../../store/database.ts';
+import { removeExecutions, removeIfUnused } from '../../store/removal.ts';
+import { readVersion } from '../../store/workflows.ts';
+import { settingsSchema } from '../../workflow/definition.ts';
+import { limits } from '../../workflow/limits.ts';
+import type { Workplace } from '../workplace.ts';
 
 const EXECUTIONS_AT_ONCE = 200;
 const EVENT_IDS_AT_ONCE = 1000;

@@ -1,9 +1,9 @@
-import { listPeople, normalEmail } from '../access/people.ts';
-import type { StoredCredential } from '../credentials/credential.ts';
-import { isObject } from '../workflow/json.ts';
-import type { CredentialFacts, Facts } from '../workflow/review/people.ts';
-import { Recipients } from './channels/recipients.ts';
-import type { Workplace } from './workplace.ts';
+import { listPeople, normalEmail } from '../../access/people.ts';
+import type { StoredCredential } from '../../credentials/credential.ts';
+import { isObject } from '../../workflow/json.ts';
+import type { CredentialFacts, Facts } from '../../workflow/review/people.ts';
+import { Recipients } from '../channels/recipients.ts';
+import type { Workplace } from '../workplace.ts';
 
 /** What the review and the register need to know of the installation, read once for any number of workflows. */
 export async function loadFacts(workplace: Workplace): Promise<Facts> {

@@ -1,21 +1,21 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { type Caller, requireAllowed } from '../access/caller.ts';
-import { requireMayWrite } from '../access/credential-rights.ts';
-import { bindingsFileOf } from '../importers/document.ts';
-import { type Reading, readWorkflowText } from '../importers/index.ts';
-import type { ImportedCredential } from '../importers/n8n/credentials/index.ts';
-import type { Description } from '../steps/connectors/described/description.ts';
-import { credentialsNamedIn } from '../workflow/credentials.ts';
-import { idOf, type Workflow } from '../workflow/definition.ts';
-import { failureOf, MasarError } from '../workflow/error.ts';
-import type { Finding } from '../workflow/finding.ts';
-import type { Unsupported } from '../workflow/placeholder.ts';
-import { setupTasks } from '../workflow/setup.ts';
-import { saveConnector } from './connectors.ts';
-import { credentialProblems } from './credential-use.ts';
-import { importCredential } from './credentials.ts';
-import { saveWorkflow } from './workflows.ts';
-import type { Workplace } from './workplace.ts';
+import { type Caller, requireAllowed } from '../../access/caller.ts';
+import { requireMayWrite } from '../../access/credential-rights.ts';
+import { bindingsFileOf } from '../../importers/document.ts';
+import { type Reading, readWorkflowText } from '../../importers/index.ts';
+import type { ImportedCredential } from '../../importers/n8n/credentials/index.ts';
+import type { Description } from '../../steps/connectors/described/description.ts';
+import { credentialsNamedIn } from '../../workflow/credentials.ts';
+import { idOf, type Workflow } from '../../workflow/definition.ts';
+import { failureOf, MasarError } from '../../workflow/error.ts';
+import type { Finding } from '../../workflow/finding.ts';
+import type { Unsupported } from '../../workflow/placeholder.ts';
+import { setupTasks } from '../../workflow/setup.ts';
+import { saveConnector } from '../connectors.ts';
+import { importCredential } from '../credentials/credentials.ts';
+import { credentialProblems } from '../credentials/use.ts';
+import type { Workplace } from '../workplace.ts';
+import { saveWorkflow } from './versions.ts';
 
 export interface ImportRequest {
   files: { name: string; text: string }[];

@@ -1,21 +1,21 @@
 // The register: for each workflow, what a team must know to answer for it.
 
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { lastReviewOf, type Review, saveReview } from '../store/reviews.ts';
-import { readVersion, type WorkflowRow } from '../store/workflows.ts';
-import { checkWorkflow } from '../workflow/check.ts';
-import { typesIn } from '../workflow/declaration.ts';
-import { type Workflow, workflowSchema } from '../workflow/definition.ts';
-import { listOf } from '../workflow/fields.ts';
-import type { Finding } from '../workflow/finding.ts';
-import type { Json } from '../workflow/json.ts';
-import { reachOf } from '../workflow/reach.ts';
-import { reviewWorkflow } from '../workflow/review/index.ts';
-import type { Facts } from '../workflow/review/people.ts';
-import { DAY } from '../workflow/time.ts';
+import { lastReviewOf, type Review, saveReview } from '../../store/reviews.ts';
+import { readVersion, type WorkflowRow } from '../../store/workflows.ts';
+import { checkWorkflow } from '../../workflow/check.ts';
+import { typesIn } from '../../workflow/declaration.ts';
+import { type Workflow, workflowSchema } from '../../workflow/definition.ts';
+import { listOf } from '../../workflow/fields.ts';
+import type { Finding } from '../../workflow/finding.ts';
+import type { Json } from '../../workflow/json.ts';
+import { reachOf } from '../../workflow/reach.ts';
+import { reviewWorkflow } from '../../workflow/review/index.ts';
+import type { Facts } from '../../workflow/review/people.ts';
+import { DAY } from '../../workflow/time.ts';
+import type { Workplace } from '../workplace.ts';
 import { loadFacts } from './review-facts.ts';
-import { requireWorkflow } from './workflows.ts';
-import type { Workplace } from './workplace.ts';
+import { requireWorkflow } from './versions.ts';
 
 /** What the workflow does not say is null. */
 export interface Entry {

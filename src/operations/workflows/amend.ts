@@ -1,8 +1,8 @@
-import type { Queries } from '../store/database.ts';
-import { addVersion, findWorkflow, readVersion, runsAs, setLatest, setRunsAs } from '../store/workflows.ts';
-import type { Workflow } from '../workflow/definition.ts';
-import { requireWorkflow, serve } from './workflows.ts';
-import type { Workplace } from './workplace.ts';
+import type { Queries } from '../../store/database.ts';
+import { addVersion, findWorkflow, readVersion, runsAs, setLatest, setRunsAs } from '../../store/workflows.ts';
+import type { Workflow } from '../../workflow/definition.ts';
+import type { Workplace } from '../workplace.ts';
+import { requireWorkflow, serve } from './versions.ts';
 
 /** Makes one small change to both the published version and the draft, which stays a draft. Both keep their rights. */
 export async function amendWorkflow(

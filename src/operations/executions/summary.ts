@@ -1,13 +1,13 @@
 // The record, as people are shown it.
 
-import type { NewItem } from '../engine/item.ts';
-import type { Entry } from '../engine/journal.ts';
-import type { ExecutionRow, Status, WaitReason } from '../engine/store.ts';
-import type { Failure } from '../workflow/error.ts';
-import type { Json } from '../workflow/json.ts';
-import { type OpenedExecution, openExecution } from './opened-execution.ts';
+import type { NewItem } from '../../engine/item.ts';
+import type { Entry } from '../../engine/journal.ts';
+import type { ExecutionRow, Status, WaitReason } from '../../engine/store.ts';
+import type { Failure } from '../../workflow/error.ts';
+import type { Json } from '../../workflow/json.ts';
+import type { Workplace } from '../workplace.ts';
+import { type OpenedExecution, openExecution } from './opened.ts';
 import { type Progress, progressOf } from './progress.ts';
-import type { Workplace } from './workplace.ts';
 
 export interface ExecutionSummary {
   id: string;

@@ -1,9 +1,9 @@
-import { refusedCredentials } from '../access/credential-rights.ts';
-import { findPerson } from '../access/people.ts';
-import type { Version } from '../engine/plan.ts';
-import type { Queries } from '../store/database.ts';
-import { countOpenExecutions } from '../store/record.ts';
-import { publishTriggers } from '../store/triggers/rows.ts';
+import { refusedCredentials } from '../../access/credential-rights.ts';
+import { findPerson } from '../../access/people.ts';
+import type { Version } from '../../engine/plan.ts';
+import type { Queries } from '../../store/database.ts';
+import { countOpenExecutions } from '../../store/record.ts';
+import { publishTriggers } from '../../store/triggers/rows.ts';
 import {
   addVersion,
   findWorkflow,
@@ -15,19 +15,19 @@ import {
   setRunsAs,
   type TriggerClaim,
   type WorkflowRow,
-} from '../store/workflows.ts';
-import { rhythmOf } from '../triggers/define.ts';
-import { checkWorkflow } from '../workflow/check.ts';
-import { type Catalog, typesIn } from '../workflow/declaration.ts';
-import { idOf, optionsOf, settingsSchema, triggerFields, type Workflow } from '../workflow/definition.ts';
-import { describeFailure, MasarError } from '../workflow/error.ts';
-import type { Finding } from '../workflow/finding.ts';
-import type { Json } from '../workflow/json.ts';
-import { unsupportedIn } from '../workflow/placeholder.ts';
-import { bindCredentialsOf } from './credential-use.ts';
-import { changeCredentials } from './credentials.ts';
+} from '../../store/workflows.ts';
+import { rhythmOf } from '../../triggers/define.ts';
+import { checkWorkflow } from '../../workflow/check.ts';
+import { type Catalog, typesIn } from '../../workflow/declaration.ts';
+import { idOf, optionsOf, settingsSchema, triggerFields, type Workflow } from '../../workflow/definition.ts';
+import { describeFailure, MasarError } from '../../workflow/error.ts';
+import type { Finding } from '../../workflow/finding.ts';
+import type { Json } from '../../workflow/json.ts';
+import { unsupportedIn } from '../../workflow/placeholder.ts';
+import { changeCredentials } from '../credentials/credentials.ts';
+import { bindCredentialsOf } from '../credentials/use.ts';
+import type { Workplace } from '../workplace.ts';
 import { moveInlineKeys } from './inline-keys.ts';
-import type { Workplace } from './workplace.ts';
 
 /**
  * Stores a checked workflow as its newest version, and publishes it if asked: all of that, or none of it.

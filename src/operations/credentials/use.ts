@@ -1,13 +1,13 @@
 // Which workflows use a credential, and at which hosts.
-import type { CredentialFacts, StoredCredential } from '../credentials/credential.ts';
-import { covers } from '../credentials/hosts.ts';
-import type { CredentialStore } from '../store/credentials.ts';
-import type { Queries } from '../store/database.ts';
-import { listWorkflows, readVersion } from '../store/workflows.ts';
-import { ANY_IN_CODE, type CredentialUse, credentialsNamedIn, hostsReachedBy } from '../workflow/credentials.ts';
-import type { Problem } from '../workflow/declaration.ts';
-import { idOf, type Workflow } from '../workflow/definition.ts';
-import { messageOf } from '../workflow/error.ts';
+import type { CredentialFacts, StoredCredential } from '../../credentials/credential.ts';
+import { covers } from '../../credentials/hosts.ts';
+import type { CredentialStore } from '../../store/credentials.ts';
+import type { Queries } from '../../store/database.ts';
+import { listWorkflows, readVersion } from '../../store/workflows.ts';
+import { ANY_IN_CODE, type CredentialUse, credentialsNamedIn, hostsReachedBy } from '../../workflow/credentials.ts';
+import type { Problem } from '../../workflow/declaration.ts';
+import { idOf, type Workflow } from '../../workflow/definition.ts';
+import { messageOf } from '../../workflow/error.ts';
 
 /** The ids of the published workflows that name the credential. */
 export async function publishedUsers(queries: Queries, credential: CredentialFacts): Promise<string[]> {

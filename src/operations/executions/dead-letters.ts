@@ -1,10 +1,10 @@
-import { replay, type Settlement, settle } from '../engine/interventions.ts';
-import { changeWatch } from '../store/monitoring/statistics.ts';
-import { readVersion } from '../store/workflows.ts';
-import { MasarError } from '../workflow/error.ts';
-import { markRepeatable } from './amend.ts';
-import { requireRunnable, requireValid, requireWorkflow } from './workflows.ts';
-import type { Workplace } from './workplace.ts';
+import { replay, type Settlement, settle } from '../../engine/interventions.ts';
+import { changeWatch } from '../../store/monitoring/statistics.ts';
+import { readVersion } from '../../store/workflows.ts';
+import { MasarError } from '../../workflow/error.ts';
+import { markRepeatable } from '../workflows/amend.ts';
+import { requireRunnable, requireValid, requireWorkflow } from '../workflows/versions.ts';
+import type { Workplace } from '../workplace.ts';
 
 /** With `newest`, on the published version of its workflow or, if there is none, the latest. */
 export async function replayExecution(

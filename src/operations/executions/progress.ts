@@ -1,10 +1,10 @@
 // How far the actions of an execution have come, step by step and item by item.
-import type { ActionState } from '../engine/action-state.ts';
-import { History } from '../engine/history.ts';
-import type { FinishedRun } from '../engine/item.ts';
-import type { Ports } from '../engine/ports.ts';
-import { givenInputs } from '../engine/runs.ts';
-import { Walk } from '../engine/walk.ts';
+import type { ActionState } from '../../engine/action-state.ts';
+import { History } from '../../engine/history.ts';
+import type { FinishedRun } from '../../engine/item.ts';
+import type { Ports } from '../../engine/ports.ts';
+import { givenInputs } from '../../engine/runs.ts';
+import { Walk } from '../../engine/walk.ts';
 
 export type ActionStanding = 'done' | 'sending' | 'waiting' | 'failed' | 'in-doubt';
 

@@ -1,10 +1,10 @@
 // Removes one person's data on request. The search index knows only events and labels, so this reads every journal.
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { readJournal } from '../store/record.ts';
-import { removeExecutions } from '../store/removal.ts';
-import { normalized } from '../store/search/terms.ts';
-import { MasarError } from '../workflow/error.ts';
-import type { Workplace } from './workplace.ts';
+import { readJournal } from '../../store/record.ts';
+import { removeExecutions } from '../../store/removal.ts';
+import { normalized } from '../../store/search/terms.ts';
+import { MasarError } from '../../workflow/error.ts';
+import type { Workplace } from '../workplace.ts';
 
 const SHORTEST_VALUE = 3;
 const SCAN_MS = 1000;

@@ -1,18 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
-import { keepingWorkflowsGoing } from '../access/credential-rights.ts';
-import { type CredentialFacts, factsOf, type StoredCredential, type Tokens } from '../credentials/credential.ts';
-import { normalHost } from '../credentials/hosts.ts';
-import { checkValues, shownValues } from '../credentials/values.ts';
-import type { ImportedCredential } from '../importers/n8n/credentials/index.ts';
-import type { CredentialStore } from '../store/credentials.ts';
-import type { Queries } from '../store/database.ts';
-import type { Workflow } from '../workflow/definition.ts';
-import { MasarError } from '../workflow/error.ts';
-import type { Json, JsonObject } from '../workflow/json.ts';
-import { rateLimit, type WrittenRateLimit } from '../workflow/rate-limit.ts';
-import { listChannels } from './channels/channels.ts';
-import { bound, publishedUsers } from './credential-use.ts';
-import type { Workplace } from './workplace.ts';
+import { keepingWorkflowsGoing } from '../../access/credential-rights.ts';
+import { type CredentialFacts, factsOf, type StoredCredential, type Tokens } from '../../credentials/credential.ts';
+import { normalHost } from '../../credentials/hosts.ts';
+import { checkValues, shownValues } from '../../credentials/values.ts';
+import type { ImportedCredential } from '../../importers/n8n/credentials/index.ts';
+import type { CredentialStore } from '../../store/credentials.ts';
+import type { Queries } from '../../store/database.ts';
+import type { Workflow } from '../../workflow/definition.ts';
+import { MasarError } from '../../workflow/error.ts';
+import type { Json, JsonObject } from '../../workflow/json.ts';
+import { rateLimit, type WrittenRateLimit } from '../../workflow/rate-limit.ts';
+import { listChannels } from '../channels/channels.ts';
+import type { Workplace } from '../workplace.ts';
+import { bound, publishedUsers } from './use.ts';
 
 export type NewCredential = Pick<StoredCredential, 'name' | 'kind' | 'owner' | 'written'> &
   Partial<Omit<CredentialFacts, 'rateLimit'>> &
