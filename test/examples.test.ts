@@ -18,7 +18,7 @@ test.each(files)('%s has a clean drill, and is named in the app and the manual',
   expect(passed).toBe(true);
   expect(notes.filter(({ code }) => !['not-reached', 'no-second-delivery'].includes(code))).toEqual([]);
   expect(offered).toHaveProperty(basename(file, '.yaml'));
-  expect(readFileSync('docs/examples.md', 'utf8')).toContain(`(../${file})`);
+  expect(readFileSync('docs/workflows.md', 'utf8')).toContain(`(../${file})`);
 });
 
 test('a test file is passed over among other files, but not alone', async () => {

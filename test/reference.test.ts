@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { Ajv } from 'ajv';
 import { expect, test } from 'vitest';
@@ -17,7 +17,7 @@ const isValid = ajv.compile(JSON.parse(files.get('schema/workflow.json')));
 const examples = readdirSync('examples', { recursive: true })
   .filter((name) => /(?<!\.test|\.bindings)\.(yaml|json)$/.test(name))
   .map((name) => [name, readFileSync(join('examples', name), 'utf8')]);
-const inDocs = ['workflows', 'ai', 'browser', 'mcp', 'forms', 'register'].flatMap((name) =>
+const inDocs = ['workflows', 'ai', 'browser', 'people', 'data', 'register'].flatMap((name) =>
   [...readFileSync(`docs/${name}.md`, 'utf8').matchAll(/```yaml\n(name:.*?)```/gs)].map(([, text]) => [name, text]),
 );
 
@@ -46,6 +46,21 @@ test('every link in the reference leads somewhere', () => {
       .map((link) => `${path}: ${link}`);
   });
   expect(broken).toEqual(['docs/reference/README.md: ../workflows.md']);
+});
+
+const manual = [...readdirSync('.'), ...readdirSync('docs').map((name) => `docs/${name}`)].filter((path) =>
+  path.endsWith('.md'),
+);
+
+test.each(manual)('every link in %s leads somewhere', (path) => {
+  const broken = [...readFileSync(path, 'utf8').matchAll(/\]\((?!https:)([^)#]*)(?:#([^)]+))?\)/g)].filter(
+    ([, file, anchor]) => {
+      const target = file ? join(path, '..', file) : path;
+      if (!anchor) return !existsSync(target);
+      return ![...readFileSync(target, 'utf8').matchAll(/^#+ (.*)/gm)].some(([, title]) => anchorOf(title) === anchor);
+    },
+  );
+  expect(broken.map(([link]) => link)).toEqual([]);
 });
 
 test('a type with many operations has a section for each', () => {
