@@ -58,6 +58,8 @@ test('an OpenAPI file gives typed steps that send what it describes', async () =
   const service = await startService(({ method }) => (method === 'GET' ? [{ id: 1 }, { id: 2 }] : { id: 3 }));
   expect(await types()).not.toContain('pet-shop.add-pet');
   expect(await send(spec('Pet Shop'))).toMatchObject([{ stored: { kind: 'connector', id: 'pet-shop' }, findings: [] }]);
+  const { steps } = await masar.local('GET /catalog/types', { types: ['pet-shop.add-pet'] });
+  expect(steps).toHaveLength(1);
   const { options } = (await masar.local('GET /catalog', {})).steps.find(({ type }) => type === 'pet-shop.add-pet');
   expect(options.properties.body).toMatchObject({ required: ['name'], properties: { mother: { required: ['name'] } } });
   expect(masar.problemsOf([{ name: 'Call', type: 'pet-shop.add-pet', body: { name: 'a', age: 'old' } }])).toMatch(

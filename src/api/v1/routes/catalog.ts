@@ -40,9 +40,15 @@ const listing = z.object({
   ),
 });
 
+let described: { families: unknown[]; listing: Promise<z.input<typeof listing>> } | undefined;
+
 /** It changes only when a connector is imported or removed. */
-let listedFor: unknown[] = [];
-let listed: Promise<z.input<typeof listing>> | undefined;
+function listingOf(catalog: Catalog): Promise<z.input<typeof listing>> {
+  const families = [...catalog.families.values()];
+  if (!described || !isDeepStrictEqual(families, described.families))
+    described = { families, listing: describeCatalog(catalog) };
+  return described.listing;
+}
 
 export async function describeCatalog(catalog: Catalog): Promise<z.input<typeof listing>> {
   return {
@@ -80,12 +86,7 @@ export const catalogRoutes = [
     input: nothing,
     output: listing,
     audit: false,
-    handle(_input, { installation }) {
-      const families = [...installation.catalog.families.values()];
-      if (!isDeepStrictEqual(families, listedFor)) [listed, listedFor] = [undefined, families];
-      listed ??= describeCatalog(installation.catalog);
-      return listed;
-    },
+    handle: (_input, { installation }) => listingOf(installation.catalog),
   }),
 
   defineRoute({
@@ -100,8 +101,7 @@ export const catalogRoutes = [
     }),
     audit: false,
     async handle({ types }, { installation }) {
-      listed ??= describeCatalog(installation.catalog);
-      const { steps, triggers, common } = await listed;
+      const { steps, triggers, common } = await listingOf(installation.catalog);
       const chosen = (all: typeof steps): z.input<typeof briefType>[] =>
         types ? all.filter(({ type }) => types.includes(type)) : all.map(({ type, summary }) => ({ type, summary }));
       return { steps: chosen(steps), triggers: chosen(triggers), common: types && common };
