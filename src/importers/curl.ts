@@ -3,6 +3,7 @@ import { type ParseArgsOptionsConfig, parseArgs } from 'node:util';
 import { basicAuthorization } from '../credentials/kinds/http.ts';
 import { MasarError } from '../workflow/error.ts';
 import type { Json, JsonObject } from '../workflow/json.ts';
+import { readJson } from '../workflow/json.ts';
 import { escapeTemplate } from '../workflow/template.ts';
 import { wordsOf } from './shell-words.ts';
 
@@ -122,11 +123,7 @@ function bodyOf(data: Given[], headers: Map<string, Given>): JsonObject {
 
 /** Nothing for text that parsing would change, as it does a number of twenty digits. */
 function exactJson(text: string): Json | undefined {
-  try {
-    return /\d{16}/.test(text.replace(/"(?:[^"\\]|\\.)*"/g, '')) ? undefined : JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return /\d{16}/.test(text.replace(/"(?:[^"\\]|\\.)*"/g, '')) ? undefined : readJson(text);
 }
 
 function partOf([option, written]: Given): JsonObject {

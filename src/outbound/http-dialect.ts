@@ -1,7 +1,7 @@
 // How one service reports errors and rate limits. It is data, kept with the request, so that every later send of an
 // action is judged alike, even one that a person orders after its step has finished.
 import type { Outcome } from '../engine/ports.ts';
-import { type Json, valueAt } from '../workflow/json.ts';
+import { type Json, readJson, valueAt } from '../workflow/json.ts';
 import type { HttpReply } from './http-message.ts';
 
 /** It fits a reply that meets all of its conditions. */
@@ -46,7 +46,8 @@ export function atFirst(dialect: Dialect): Dialect {
 export function verdictOn(reply: HttpReply, { rules = [], messages = [] }: Dialect, now: number): Verdict {
   let body: unknown;
   const fieldAt = (path: string): unknown => {
-    body ??= parsed(reply.body);
+    // The error page of a gateway has none of the service's fields.
+    body ??= readJson(reply.body) ?? {};
     return valueAt(body, path.split('.')) ?? undefined;
   };
   const rule = rules.find(({ status, field, header, is, includes }) => {
@@ -67,13 +68,4 @@ export function verdictOn(reply: HttpReply, { rules = [], messages = [] }: Diale
     message: said.filter((part) => typeof part === 'string' && part).join(': '),
     pauseMs: seconds === undefined ? undefined : Math.max(0, Math.ceil(seconds * 1000)),
   };
-}
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    // The error page of a gateway has none of the service's fields.
-    return {};
-  }
 }

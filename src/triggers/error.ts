@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { optionsOf, type TriggerDefinition, triggerFields, type Workflow } from '../workflow/definition.ts';
 import { describeFailure, type Failure } from '../workflow/error.ts';
 import type { JsonObject } from '../workflow/json.ts';
+import { plainJson } from '../workflow/json.ts';
 import { defineTrigger } from './define.ts';
 
 /** A failure, as an error workflow is told of it. */
@@ -57,8 +58,7 @@ export function itemOfIncident(incident: Incident, trigger: TriggerDefinition): 
 function shaped(incident: Incident, written: JsonObject): JsonObject {
   const { failure, at, ...rest } = incident;
   const flat = { ...rest, error: { ...failure, at: new Date(at).toISOString() } };
-  // The round trip drops the fields that were left undefined.
-  return JSON.parse(JSON.stringify(options.parse(written).item === 'flat' ? flat : nested(incident)));
+  return plainJson(options.parse(written).item === 'flat' ? flat : nested(incident));
 }
 
 function nested({ workflow: { id, name }, trigger, execution, failure, at }: Incident): object {

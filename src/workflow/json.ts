@@ -37,3 +37,28 @@ export function nestsDeeperThan(value: unknown, limit: number): boolean {
     (Array.isArray(value) ? value : Object.values(value)).some((each) => nestsDeeperThan(each, limit - 1))
   );
 }
+
+/** Text as it is, and any other value as JSON. */
+export function asText(value: Json): string {
+  return typeof value === 'string' ? value : JSON.stringify(value);
+}
+
+/** Undefined for text that is not JSON. */
+export function readJson(text: string): Json | undefined {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The value of text that is JSON, and any other text as it is. */
+export function jsonOrText(text: string): Json {
+  const value = readJson(text);
+  return value === undefined ? text : value;
+}
+
+/** A copy as the journal would give it back: with no field that is undefined, and with dates as text. */
+export function plainJson<Plain = JsonObject>(value: unknown): Plain {
+  return JSON.parse(JSON.stringify(value));
+}

@@ -2,7 +2,7 @@
 import type { FastifyRequest } from 'fastify';
 import type { z } from 'zod';
 import { MasarError, messageOf } from '../../workflow/error.ts';
-import { isObject, type JsonObject, nestsDeeperThan } from '../../workflow/json.ts';
+import { isObject, type JsonObject, nestsDeeperThan, readJson } from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
 import { readBody } from '../body.ts';
 import { partsOf } from './endpoint.ts';
@@ -24,12 +24,7 @@ export async function inputOf(route: Route, request: FastifyRequest, params: Rec
 
 /** A URL holds only text. Where the field takes none, it is read as JSON, or as a list of one. */
 function typed(text: string | string[], field: z.ZodType): unknown {
-  const readings: unknown[] = [text, [text]];
-  try {
-    readings.splice(1, 0, JSON.parse(String(text)));
-  } catch {
-    // It is plain text.
-  }
+  const readings = [text, readJson(String(text)), [text]].filter((reading) => reading !== undefined);
   return readings.find((reading) => field.safeParse(reading).success) ?? readings.at(-2);
 }
 

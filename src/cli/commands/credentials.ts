@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { EntryOf, InputOf } from '../../api/v1/client.ts';
+import { asText } from '../../workflow/json.ts';
 import { call, changeLocally, list, withApi } from '../api.ts';
 import type { ValueOptions } from '../credential-values.ts';
 import { commaList, expiry, type ListOptions, remoteUrl, serverUrl, setting, withListOptions } from '../options.ts';
@@ -176,10 +177,7 @@ async function show(reference: string, { json }: ListOptions, command: Command):
   printTable([
     ...Object.entries(COLUMNS).map(([title, cell]) => [title, cell(view)]),
     ['USED BY', view.usedBy.join(', ')],
-    ...Object.entries(view.values).map(([field, value]) => [
-      field,
-      typeof value === 'string' ? value : JSON.stringify(value),
-    ]),
+    ...Object.entries(view.values).map(([field, value]) => [field, asText(value)]),
   ]);
 }
 

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { OutputOf } from '../../api/v1/client.ts';
 import { TASK_STATUSES, type TaskStatus } from '../../store/tasks/task.ts';
-import { isObject, type Json } from '../../workflow/json.ts';
+import { asText, isObject, type Json } from '../../workflow/json.ts';
 import { call, list } from '../api.ts';
 import { jsonArgument, type ListOptions, withListOptions } from '../options.ts';
 import { print, printJson, printList, printTable } from '../output.ts';
@@ -71,7 +71,5 @@ function rowsOf(task: OutputOf<'GET /tasks/:id'>): string[][] {
     ['Fields', fields.map(({ name, type, required }) => `${name} (${type}${required ? ', required' : ''})`).join(', ')],
     ['Answers', fields.length > 0 ? task.answers : undefined],
   ];
-  return rows
-    .filter(([, value]) => value !== undefined && value !== '')
-    .map(([name, value]) => [name, typeof value === 'string' ? value : JSON.stringify(value)]);
+  return rows.flatMap(([name, value]) => (value === undefined || value === '' ? [] : [[name, asText(value)]]));
 }

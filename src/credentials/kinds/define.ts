@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Hop } from '../../outbound/http-message.ts';
+import { jsonOrText } from '../../workflow/json.ts';
 
 /** What joins an HTTP request as it is sent. */
 export interface Attachment {
@@ -71,12 +72,6 @@ export function defineHttpKind<const Name extends string, Shape extends z.ZodRaw
 }
 
 export function jsonText<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<Schema>> {
-  return z.preprocess((value) => {
-    try {
-      return typeof value === 'string' ? JSON.parse(value) : value;
-    } catch {
-      // The parser's own message would quote the secret; the schema's does not.
-      return value;
-    }
-  }, schema);
+  // The parser's own message would quote the secret; the schema's does not.
+  return z.preprocess((value) => (typeof value === 'string' ? jsonOrText(value) : value), schema);
 }

@@ -4,6 +4,7 @@ import type { FolderRequest, Found } from '../../outbound/folder-channel.ts';
 import { typeOfName } from '../../steps/item-files.ts';
 import type { Blobs } from '../../store/blobs.ts';
 import { listOf } from '../../workflow/fields.ts';
+import { asText } from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
 import { bytesOf, type ScriptedFile } from '../script.ts';
 import { refusalIn, type StandIn } from './stand-in.ts';
@@ -46,9 +47,7 @@ export function folderStandIn(blobs: () => Blobs): StandIn {
       const { file, body = {} } = reply;
       const own = file === undefined && reply.body === undefined ? written.get(request.path) : undefined;
       const found: Found[] = [];
-      for (const each of listOf<ScriptedFile>(
-        file ?? { text: typeof body === 'string' ? body : JSON.stringify(body) },
-      )) {
+      for (const each of listOf<ScriptedFile>(file ?? { text: asText(body) })) {
         const path = each.name ?? request.path;
         found.push({ path, file: { ...(own ?? (await keepFile(each, blobs()))), fileName: posix.basename(path) } });
       }

@@ -8,6 +8,7 @@ import { isKeyHeader } from '../../steps/http/effect.ts';
 import type { Blobs } from '../../store/blobs.ts';
 import { listOf } from '../../workflow/fields.ts';
 import type { Json, JsonObject } from '../../workflow/json.ts';
+import { jsonOrText } from '../../workflow/json.ts';
 import { bytesOf, type ScriptedReply } from '../script.ts';
 import { typeOf } from './files.ts';
 import { modelReply } from './models.ts';
@@ -84,11 +85,7 @@ export function readable(body: NonNullable<HttpRequest['body']>, type = ''): Jso
       type,
     );
   if (type.includes('urlencoded')) return { ...(parseQuery(body) as JsonObject) };
-  try {
-    return type.includes('json') ? JSON.parse(body) : body;
-  } catch {
-    return body;
-  }
+  return type.includes('json') ? jsonOrText(body) : body;
 }
 
 function sent(stored: Json, { key }: Sending): HttpRequest {

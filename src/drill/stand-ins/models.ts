@@ -1,7 +1,7 @@
 // What a model says, in the protocol that it was asked in. `{}` would be no answer in any of them.
 import { hash } from 'node:crypto';
 import type { Sending } from '../../engine/ports.ts';
-import { type Json, type JsonObject, valueAt } from '../../workflow/json.ts';
+import { asText, type Json, type JsonObject, valueAt } from '../../workflow/json.ts';
 import type { ScriptedReply } from '../script.ts';
 
 type Call = { id: string; tool: string; input: Json };
@@ -58,5 +58,5 @@ export function modelReply(
     ? ((sample?.() ?? {}) as ScriptedReply)
     : scripted;
   const numbered = calls.map((call, index) => ({ id: `call-${hash('sha256', key).slice(0, 8)}-${index}`, ...call }));
-  return speak(typeof says === 'string' ? says : JSON.stringify(says), numbered);
+  return speak(asText(says), numbered);
 }

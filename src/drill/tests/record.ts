@@ -12,7 +12,7 @@ import type { Installation } from '../../server/installation.ts';
 import type { ResumeCall } from '../../steps/flow/wait-for-call.ts';
 import type { DecisionSignal } from '../../store/tasks/task.ts';
 import { MasarError } from '../../workflow/error.ts';
-import { isObject, type Json, type JsonObject } from '../../workflow/json.ts';
+import { isObject, type Json, type JsonObject, plainJson } from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
 import { isSecretHeader, isSecretParameter, MASK, masker } from '../../workflow/secrets.ts';
 import type { Cast } from '../cast.ts';
@@ -66,7 +66,7 @@ export async function recordOf(installation: Installation, id: string): Promise<
   };
   // Under `json`, the fields that a workflow masks count too.
   const shown = family.reduce((data, member) => member.shown(data), {
-    json: JSON.parse(JSON.stringify(test)) as JsonObject,
+    json: plainJson(test),
   });
   return { test: (await withContents(withoutKeys(shown.json), installation)) as JsonObject, cast };
 }

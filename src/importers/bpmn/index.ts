@@ -2,6 +2,7 @@
 import type { Workflow } from '../../workflow/definition.ts';
 import { MasarError } from '../../workflow/error.ts';
 import type { Finding } from '../../workflow/finding.ts';
+import { plainJson } from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
 import { Bindings } from './bindings.ts';
 import { type Diagram, Draft } from './draft.ts';
@@ -60,8 +61,7 @@ function workflowOf({ diagram, id, source, triggers, steps, positions }: Draft, 
     steps,
     canvas: { positions: Object.fromEntries(positions) },
   };
-  // The round trip drops the fields that were left undefined.
-  return JSON.parse(JSON.stringify(workflow));
+  return plainJson(workflow);
 }
 
 /** Not every tool writes `incoming` and `outgoing`, so they are worked out from the flows. */

@@ -1,6 +1,6 @@
 // A head start on replacing a node that Masar cannot run by a call to its service.
 import type { StepDefinition } from '../../workflow/definition.ts';
-import { isObject, type Json, type JsonObject } from '../../workflow/json.ts';
+import { isObject, type Json, type JsonObject, plainJson } from '../../workflow/json.ts';
 import { toYaml } from '../../workflow/yaml.ts';
 import { parametersOf } from './expressions.ts';
 import { nodeFrom } from './file.ts';
@@ -26,16 +26,16 @@ export async function httpStepFor({
     ? httpRequest.translate(new NodeReader(node))
     : { url: parameters.url ?? parameters.endpoint, credential: first?.id ?? first?.name };
   const leftOver = isHttp ? [missing].flat().join('\n') : await toYaml({ [node.type]: parameters });
-  const step = {
+  const step: Record<string, unknown> = {
     name,
     type: 'http',
     after,
     disabled,
     note: [note, leftOver.trim()].filter(Boolean).join('\n\n'),
     ...stepSettingsOf(node),
-    ...JSON.parse(JSON.stringify(options)),
+    ...plainJson(options),
   };
   // Keys that were typed into the node have become a credential since.
   if (moved) step.credential = step.credential ? [step.credential, moved].flat() : moved;
-  return JSON.parse(JSON.stringify(step));
+  return plainJson(step);
 }

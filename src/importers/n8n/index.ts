@@ -4,7 +4,7 @@ import { type Workflow, workflowSchema } from '../../workflow/definition.ts';
 import { MasarError } from '../../workflow/error.ts';
 import type { Finding } from '../../workflow/finding.ts';
 import { graphOf, inputCountOf } from '../../workflow/graph.ts';
-import { isObject, type Json, type JsonObject } from '../../workflow/json.ts';
+import { isObject, type Json, type JsonObject, plainJson } from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
 import { reconcileAnswers } from './answering.ts';
 import { Attachments } from './attachments.ts';
@@ -55,8 +55,7 @@ export function translateN8n(
   connect(workflow, links, catalog, report);
   splitSequels(workflow, report);
   reportOnWhole(workflow, nodes, report);
-  // The round trip drops the fields that were left undefined.
-  return { workflow: JSON.parse(JSON.stringify(workflow)), findings: report.findings };
+  return { workflow: plainJson(workflow), findings: report.findings };
 }
 
 function addNodes(workflow: Workflow, nodes: N8nNode[], links: Link[], catalog: Catalog, report: Report): void {

@@ -4,7 +4,7 @@ import type { Catalog } from '../../workflow/declaration.ts';
 import { stepFields } from '../../workflow/definition.ts';
 import { describeFailure, messageOf } from '../../workflow/error.ts';
 import { explain, fieldOf } from '../../workflow/issues.ts';
-import { type JsonObject, stringsIn } from '../../workflow/json.ts';
+import { type JsonObject, plainJson, stringsIn } from '../../workflow/json.ts';
 import { MOST_PLACEHOLDER_PORTS, PLACEHOLDER } from '../../workflow/placeholder.ts';
 import type { Attachments } from './attachments.ts';
 import type { N8nNode } from './file.ts';
@@ -80,8 +80,8 @@ function attempt(
   const { name, type, parameters } = node;
   const reader = attachments.readerFor(node);
   try {
-    // The round trip drops the fields that were left undefined, so that they replace no setting.
-    const parts = JSON.parse(JSON.stringify([kind === 'step' && stepSettingsOf(node), translator.translate(reader)]));
+    // A field that was left undefined must replace no setting.
+    const parts = plainJson<object[]>([kind === 'step' && stepSettingsOf(node), translator.translate(reader)]);
     const definition = Object.assign({}, ...parts);
     const missing = reader.unsupported();
     if (missing.length > 0) return missing;

@@ -2,6 +2,7 @@ import type { Selectable } from 'kysely';
 import type { Tables } from '../../store/tables.ts';
 import { describeFailure, MasarError } from '../../workflow/error.ts';
 import { explain, fieldOf } from '../../workflow/issues.ts';
+import { plainJson } from '../../workflow/json.ts';
 import { credentialProblems } from '../credentials/use.ts';
 import type { Workplace } from '../workplace.ts';
 import { carrierFor } from './carrier.ts';
@@ -67,7 +68,7 @@ export async function removeChannel(workplace: Workplace, name: string): Promise
 }
 
 async function check(workplace: Workplace, name: string, settings: ChannelSettings): Promise<void> {
-  const { kind, for: _audience, ...given } = JSON.parse(JSON.stringify(settings)) as ChannelSettings;
+  const { kind, for: _audience, ...given } = plainJson<ChannelSettings>(settings);
   const { options, credentials: kinds } = channelKinds[kind];
   const [issue] = explain(options.safeParse(given).error?.issues ?? [], given);
   if (issue)

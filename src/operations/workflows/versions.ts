@@ -23,6 +23,7 @@ import { idOf, optionsOf, settingsSchema, triggerFields, type Workflow } from '.
 import { describeFailure, MasarError } from '../../workflow/error.ts';
 import type { Finding } from '../../workflow/finding.ts';
 import type { Json } from '../../workflow/json.ts';
+import { plainJson } from '../../workflow/json.ts';
 import { unsupportedIn } from '../../workflow/placeholder.ts';
 import { changeCredentials } from '../credentials/credentials.ts';
 import { bindCredentialsOf } from '../credentials/use.ts';
@@ -149,7 +150,7 @@ export function refusalFor(findings: Finding[]): MasarError {
     step,
     field,
   } = findings.find(({ level }) => level === 'error') ?? {};
-  return new MasarError(code, message, { step, field, details: { findings } as unknown as Json });
+  return new MasarError(code, message, { step, field, details: plainJson({ findings }) });
 }
 
 export function requireRunnable(workflow: Workflow): void {

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import mysql from 'mysql2';
-import { type Json, type JsonObject, valueAt } from '../../workflow/json.ts';
+import { type Json, type JsonObject, plainJson, valueAt } from '../../workflow/json.ts';
 import type { ColumnKind, Statement, StatementResult } from './request.ts';
 import type { Driver, Session } from './session.ts';
 
@@ -87,7 +87,7 @@ function run(connection: mysql.Connection, { parts, values }: Statement, onRow: 
       result.rows?.push(row as JsonObject);
       onRow();
     });
-    query.on('error', reject).on('end', () => resolve(JSON.parse(JSON.stringify(result))));
+    query.on('error', reject).on('end', () => resolve(plainJson(result)));
   });
 }
 

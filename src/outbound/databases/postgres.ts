@@ -1,5 +1,6 @@
 import pg from 'pg';
 import type { Json, JsonObject } from '../../workflow/json.ts';
+import { plainJson } from '../../workflow/json.ts';
 import type { ColumnKind, Statement, StatementResult } from './request.ts';
 import type { Driver, Session } from './session.ts';
 
@@ -89,7 +90,7 @@ function sessionOn(client: pg.Client): Session {
       const result: StatementResult = { affectedRows: rowCount ?? 0 };
       if (fields.length === 0) return result;
       const kinds = fields.flatMap(({ name, dataTypeID }) => (dataTypeID in KINDS ? [[name, KINDS[dataTypeID]]] : []));
-      return { ...result, rows: JSON.parse(JSON.stringify(rows)) as JsonObject[], kinds: Object.fromEntries(kinds) };
+      return { ...result, rows: plainJson<JsonObject[]>(rows), kinds: Object.fromEntries(kinds) };
     },
     commit: () => client.query('commit').then(() => undefined),
     rollback: () => client.query('rollback').then(() => true),

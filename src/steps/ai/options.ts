@@ -6,8 +6,8 @@ import type { StepContext } from '../../engine/step.ts';
 import { binaryFieldsOf } from '../../expression/binary.ts';
 import type { Effect } from '../../workflow/effect.ts';
 import { duration, jsonObject, jsonValue, text } from '../../workflow/fields.ts';
-import { isObject, type Json, type JsonObject } from '../../workflow/json.ts';
-import { asText, convert } from '../data/convert.ts';
+import { asText, isObject, type Json, type JsonObject, plainJson } from '../../workflow/json.ts';
+import { convert } from '../data/convert.ts';
 import { setField } from '../field-path.ts';
 import { httpEffect } from '../http/effect.ts';
 import { PROVIDERS, type Provider, type ProviderName } from './providers.ts';
@@ -103,7 +103,7 @@ export async function resultFor(
 ): Promise<NewItem> {
   const { into = 'output', shape } = context.written;
   if (shape === undefined) return { json: setField(item.json, String(into), answer), files: item.files };
-  const shaped = JSON.parse(JSON.stringify((await context.evaluate('shape', item.index, { $response })) ?? {}));
+  const shaped = plainJson<Json>((await context.evaluate('shape', item.index, { $response })) ?? {});
   return { json: isObject(shaped) ? shaped : { [String(into)]: shaped } };
 }
 
@@ -119,5 +119,5 @@ export function modelEffect({ model, fallback, repairModel, embeddings }: JsonOb
 }
 
 export function fileItem(key: string, file: FileHandle): NewItem {
-  return { json: JSON.parse(JSON.stringify(binaryFieldsOf(file))), files: { [key]: file } };
+  return { json: plainJson(binaryFieldsOf(file)), files: { [key]: file } };
 }

@@ -1,7 +1,15 @@
 // Holding what a model wrote to a JSON Schema.
 import { z } from 'zod';
 import { MasarError, messageOf } from '../../workflow/error.ts';
-import { formatPath, isObject, type Json, type JsonObject, nestsDeeperThan, valueAt } from '../../workflow/json.ts';
+import {
+  formatPath,
+  isObject,
+  type Json,
+  type JsonObject,
+  nestsDeeperThan,
+  readJson,
+  valueAt,
+} from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
 
 const validators = new WeakMap<JsonObject, z.ZodType>();
@@ -54,14 +62,7 @@ export function jsonIn(answer: string): Json | undefined {
   const start = text.search(/[[{]/);
   const bracketed = text.slice(start, text.lastIndexOf(text[start] === '[' ? ']' : '}') + 1);
   const fenced = text.includes('```') ? text.slice(text.indexOf('```') + 3, text.lastIndexOf('```')) : '';
-  for (const candidate of [text, fenced.replace(/^json/i, ''), bracketed]) {
-    try {
-      return JSON.parse(candidate);
-    } catch {
-      // The next may be the JSON.
-    }
-  }
-  return undefined;
+  return [text, fenced.replace(/^json/i, ''), bracketed].map(readJson).find((value) => value !== undefined);
 }
 
 export function objectSchema(fields: { name: string; schema: JsonObject; required: boolean }[]): JsonObject {

@@ -2,8 +2,7 @@
 import { z } from 'zod';
 import type { FileHandle, Item } from '../../engine/item.ts';
 import { jsonValue } from '../../workflow/fields.ts';
-import { stringsIn } from '../../workflow/json.ts';
-import { asText } from '../data/convert.ts';
+import { asText, stringsIn } from '../../workflow/json.ts';
 import { fieldNames } from '../data/fields.ts';
 import { parseable, readText, requiredFile, startOf } from '../item-files.ts';
 import type { Work } from './endpoint.ts';

@@ -3,7 +3,7 @@ import type { Emitted, Outputs, StepContext } from '../../engine/step.ts';
 import type { Trigger } from '../../triggers/define.ts';
 import { stepFields } from '../../workflow/definition.ts';
 import { CALL_IT_REPEATABLE } from '../../workflow/effect.ts';
-import { isObject, type JsonObject } from '../../workflow/json.ts';
+import { isObject, plainJson } from '../../workflow/json.ts';
 import type { Services, Step } from '../define.ts';
 import type { Family } from '../families.ts';
 import { requestOptions } from '../http/options.ts';
@@ -81,8 +81,7 @@ function itemsOf(result: Result): Emitted[] {
   return [result].flat().flatMap((each) => {
     if (each === undefined) return [];
     const { json, files } = each instanceof WithFiles ? each : { json: each, files: undefined };
-    // The round trip drops what was left undefined, as the journal would.
-    const item = { json: JSON.parse(JSON.stringify(isObject(json) ? json : { data: json })) as JsonObject, files };
+    const item = { json: plainJson(isObject(json) ? json : { data: json }), files };
     return each instanceof Routed ? { to: each.output, item } : item;
   });
 }

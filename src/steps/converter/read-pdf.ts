@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { getDocumentProxy, getResolvedPDFJS } from 'unpdf';
 import { MasarError, messageOf } from '../../workflow/error.ts';
 import type { JsonObject } from '../../workflow/json.ts';
+import { plainJson } from '../../workflow/json.ts';
 import { type Piece, textOfPage } from './pdf-text.ts';
 
 export interface PdfOrder {
@@ -37,7 +38,7 @@ export async function readPdf({ path, password, maxPages }: PdfOrder): Promise<{
       metadata: metadata ? Object.fromEntries(metadata) : undefined,
       version: (await getResolvedPDFJS()).version,
     };
-    return { pages, facts: JSON.parse(JSON.stringify(facts)) };
+    return { pages, facts: plainJson(facts) };
   } finally {
     await document.destroy();
   }

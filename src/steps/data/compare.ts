@@ -1,9 +1,8 @@
 import { z } from 'zod';
 import type { Item, NewItem } from '../../engine/item.ts';
-import { type Json, type JsonObject, valueAt } from '../../workflow/json.ts';
+import { asText, type Json, type JsonObject, valueAt } from '../../workflow/json.ts';
 import { defineStep } from '../define.ts';
 import { getField, putField, putKey } from '../field-path.ts';
-import { asText } from './convert.ts';
 import {
   allowAbsent,
   fieldNames,

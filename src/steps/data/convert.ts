@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { z } from 'zod';
-import { isObject, type Json } from '../../workflow/json.ts';
+import { asText, isObject, type Json } from '../../workflow/json.ts';
 
 // The lenient readers load only when some text is not strict JSON.
 const require = createRequire(import.meta.url);
@@ -21,10 +21,6 @@ export function convert(value: Json, type: ValueType): Json | undefined {
   if (type === 'truthy') return Boolean(value);
   const read = typeof value === 'string' ? parse(value, (text) => JSON.stringify(require('json5').parse(text))) : value;
   return (type === 'array' ? Array.isArray(read) : isObject(read)) ? read : undefined;
-}
-
-export function asText(value: Json | undefined): string {
-  return typeof value === 'object' ? JSON.stringify(value) : String(value);
 }
 
 /** Reads JSON that may have bare line breaks or quotes inside its strings; undefined if it is beyond repair. */
@@ -55,4 +51,9 @@ function parse(text: string, tidy: (text: string) => string): Json | undefined {
       return undefined;
     }
   }
+}
+
+/** As text, in which a value that is missing reads `undefined`. */
+export function spelled(value: Json | undefined): string {
+  return value === undefined ? 'undefined' : asText(value);
 }

@@ -7,7 +7,7 @@ import { namedValuesIn } from '../../workflow/named-values.ts';
 import { formulaOf } from '../../workflow/template.ts';
 import { defineStep } from '../define.ts';
 import { getField, putField, removeField } from '../field-path.ts';
-import { asText, convert, parseDamaged, quote, type ValueType, valueType } from './convert.ts';
+import { convert, parseDamaged, quote, spelled, type ValueType, valueType } from './convert.ts';
 import { fieldNames, lastPartOf, literalNames, namedValues, withoutFields } from './fields.ts';
 
 const pieces = z
@@ -93,7 +93,7 @@ function keptFields(json: JsonObject, { keep, remove, literalNames }: Options): 
 }
 
 function objectIn({ json, jsonPieces, repairJson }: Options): JsonObject {
-  const given = jsonPieces?.map(asText).join('') ?? json;
+  const given = jsonPieces?.map(spelled).join('') ?? json;
   const object = repairJson && typeof given === 'string' ? parseDamaged(given) : convert(given ?? null, 'object');
   if (!isObject(object)) throw new MasarError('bad-option', `${quote(given)} is not a JSON object`, { field: 'json' });
   return object;
@@ -120,7 +120,7 @@ function valueFor(
   { keepUnconverted }: Options,
 ): Json | undefined {
   const { name, ifMissing } = given;
-  const value = given.pieces?.map(asText).join('') ?? given.value;
+  const value = given.pieces?.map(spelled).join('') ?? given.value;
   if (value === undefined || value === null) {
     if (ifMissing === 'fail') throw new MasarError('no-value', `"${name}" has no value`, { field: 'fields' });
     if (ifMissing === 'spell') return String(value);

@@ -3,9 +3,9 @@ import { z } from 'zod';
 import type { Item } from '../../engine/item.ts';
 import { MasarError } from '../../workflow/error.ts';
 import type { Json } from '../../workflow/json.ts';
+import { asText } from '../../workflow/json.ts';
 import { defineStep } from '../define.ts';
 import { getField } from '../field-path.ts';
-import { asText } from './convert.ts';
 import { literalNames, requireField } from './fields.ts';
 import { sandboxed } from './sandboxed.ts';
 

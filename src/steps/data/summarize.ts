@@ -4,7 +4,7 @@ import { MasarError } from '../../workflow/error.ts';
 import type { Json, JsonObject } from '../../workflow/json.ts';
 import { defineStep } from '../define.ts';
 import { getField, putKey } from '../field-path.ts';
-import { asText, quote } from './convert.ts';
+import { quote, spelled } from './convert.ts';
 import { allowAbsent, fieldNames, literalNames, requireField } from './fields.ts';
 import { inKeyOrder, keyOf } from './value-key.ts';
 
@@ -98,7 +98,7 @@ function grouped(
   for (const item of items) {
     const found = getField(item.json, field, options.literalNames);
     if (options.skipEmptyGroups === true ? isEmpty(found) : options.skipEmptyGroups && found === '') continue;
-    const value = text || (typeof found === 'object' && found !== null) ? asText(found) : found;
+    const value = text || (typeof found === 'object' && found !== null) ? spelled(found) : found;
     const members = groups.get(value);
     if (members) members.push(item);
     else groups.set(value, [item]);
@@ -126,7 +126,7 @@ function work({ take, of, separator, includeEmpty }: Figure, all: Value[], { num
     case 'list':
       return counted.map((value) => value ?? null);
     case 'join':
-      return counted.map(asText).join(separator);
+      return counted.map(spelled).join(separator);
     case 'min':
     case 'max': {
       const values = (!numbersOnly && present.every(isNumeric) ? present.map(Number) : present) as number[];

@@ -2,12 +2,12 @@ import { z } from 'zod';
 import type { Safety } from '../../workflow/effect.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { duration, jsonValue, listOf, text } from '../../workflow/fields.ts';
-import { isObject, type Json, type JsonObject } from '../../workflow/json.ts';
+import { asText, isObject, type Json, type JsonObject } from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
 import type { Step } from '../define.ts';
 import type { Family } from '../families.ts';
 import { setField } from '../field-path.ts';
-import { asText, parseJson } from '../http/fields.ts';
+import { parseJson } from '../http/fields.ts';
 import { parsedIfJson } from '../http/reply.ts';
 import { actionOf, connectionTo, effectOf, type Reply } from './transaction-step.ts';
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { MasarError, messageOf } from '../../workflow/error.ts';
-import { type JsonObject, nestsDeeperThan } from '../../workflow/json.ts';
+import { type JsonObject, nestsDeeperThan, plainJson } from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
 import { requestOptions } from '../http/options.ts';
 import { type Sender, sendRequest } from '../http/send.ts';
@@ -42,7 +42,7 @@ async function entriesIn(text: string, extraFields: string[]): Promise<JsonObjec
     const { items } = await new Parser({ customFields: { item: extraFields }, defaultRSS: 2 }).parseString(text);
     if (nestsDeeperThan(items, limits.nesting)) throw new Error(`it nests deeper than the limit of ${limits.nesting}`);
     // The parser's objects have no prototype, and hold `undefined`.
-    return JSON.parse(JSON.stringify(items));
+    return plainJson(items);
   } catch (error) {
     const cause = /^\s*<(!doctype )?html/i.test(text) ? 'it is a web page' : messageOf(error).replaceAll('\n', ', ');
     throw new MasarError('bad-reply', `the reply is not an RSS or Atom feed: ${cause}`);

@@ -9,6 +9,7 @@ import type { Safety } from '../../workflow/effect.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { text } from '../../workflow/fields.ts';
 import type { Json, JsonObject } from '../../workflow/json.ts';
+import { plainJson } from '../../workflow/json.ts';
 import { defineStep } from '../define.ts';
 import { fileKey, intoFile, requiredFile, typeOfName, withFiles } from '../item-files.ts';
 import { keepOptions } from '../text/result.ts';
@@ -87,5 +88,5 @@ function safetyOfWrite(ifExists: unknown): Safety {
 }
 
 function detailsOf({ size, mimeType, fileName }: FileHandle): JsonObject {
-  return JSON.parse(JSON.stringify({ ...describeFile(size, mimeType, fileName), bytes: undefined }));
+  return plainJson({ ...describeFile(size, mimeType, fileName), bytes: undefined });
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { MasarError } from '../../workflow/error.ts';
 import { jsonValue, text } from '../../workflow/fields.ts';
-import { isObject, type Json } from '../../workflow/json.ts';
+import { isObject, jsonOrText } from '../../workflow/json.ts';
 import { defineStep } from '../define.ts';
 
 export const stop = defineStep({
@@ -14,17 +14,9 @@ export const stop = defineStep({
   evaluates: 'first',
   run(context) {
     const options = context.options();
-    const details = parsed(options.details);
+    const details = typeof options.details === 'string' ? jsonOrText(options.details) : options.details;
     const said = isObject(details) ? (details.message ?? details.description ?? details.error) : details;
     const message = options.message || (typeof said === 'string' && said) || 'the workflow stopped with an error';
     throw new MasarError('stopped', message, { details });
   },
 });
-
-function parsed(details: Json | undefined): Json | undefined {
-  try {
-    return typeof details === 'string' ? JSON.parse(details) : details;
-  } catch {
-    return details;
-  }
-}

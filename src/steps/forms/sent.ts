@@ -3,7 +3,8 @@ import type { FileHandle, Files } from '../../engine/item.ts';
 import type { Blobs } from '../../store/blobs.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { listOf } from '../../workflow/fields.ts';
-import type { Json, JsonObject } from '../../workflow/json.ts';
+import type { JsonObject } from '../../workflow/json.ts';
+import { asText } from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
 import type { Form } from './fields.ts';
 import type { Sent, Submission } from './validate.ts';
@@ -28,7 +29,6 @@ export async function sentIn(body: Buffer, contentType = ''): Promise<Sent> {
 
 /** For values that come as JSON, such as from a command. */
 export function sentAs(values: JsonObject): Sent {
-  const asText = (value: Json): string => (typeof value === 'object' ? JSON.stringify(value) : String(value));
   return new Map(Object.entries(values).map(([name, value]) => [name, listOf(value ?? undefined).map(asText)]));
 }
 

@@ -1,5 +1,6 @@
 import { listOf } from '../../workflow/fields.ts';
 import type { Json } from '../../workflow/json.ts';
+import { jsonOrText } from '../../workflow/json.ts';
 import { type Entered, type Field, type Form, inputName } from './fields.ts';
 import { isTicked, readDate, readEmail, readNumber, readPhone, readUrl } from './typed.ts';
 import { type Words, wordsOf } from './words.ts';
@@ -97,11 +98,7 @@ function readChoices(field: Field, texts: string[], words: Words): Reading {
 
 /** A script may send several choices as one JSON list. */
 function listIn(text: string): string[] {
-  try {
-    return [JSON.parse(text)].flat().map(String);
-  } catch {
-    return text === '' ? [] : [text];
-  }
+  return text === '' ? [] : [jsonOrText(text)].flat().map(String);
 }
 
 function readFiles(field: Field, files: File[], words: Words): Reading {

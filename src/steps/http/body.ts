@@ -2,9 +2,9 @@ import { hash } from 'node:crypto';
 import type { FileHandle, Files } from '../../engine/item.ts';
 import type { HttpRequest } from '../../outbound/http-message.ts';
 import { MasarError } from '../../workflow/error.ts';
-import { type Json, type JsonObject, valueAt } from '../../workflow/json.ts';
+import { asText, type Json, type JsonObject, valueAt } from '../../workflow/json.ts';
 import { putField } from '../field-path.ts';
-import { asText, pairsOf, parseJson, urlEncoded } from './fields.ts';
+import { pairsOf, parseJson, urlEncoded } from './fields.ts';
 import type { Described } from './options.ts';
 
 export const BODIES = ['json', 'jsonText', 'jsonFields', 'form', 'multipart', 'body', 'file'] as const;

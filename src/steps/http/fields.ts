@@ -1,7 +1,7 @@
 // Names with values, as in a query, a form or the headers.
 import { toUSVString } from 'node:util';
 import { MasarError, messageOf } from '../../workflow/error.ts';
-import { isObject, type Json, type JsonObject } from '../../workflow/json.ts';
+import { asText, isObject, type Json, type JsonObject } from '../../workflow/json.ts';
 import type { RequestOptions } from './options.ts';
 
 export type Pair = [name: string, value: Json | undefined];
@@ -33,10 +33,6 @@ export function parseJson(text: string, field: string): Json {
   } catch (error) {
     throw new MasarError('bad-json', `the text is not valid JSON: ${messageOf(error)}`, { field });
   }
-}
-
-export function asText(value: Json): string {
-  return typeof value === 'string' ? value : JSON.stringify(value);
 }
 
 /** A missing value is left out, null is empty, and an object is written as `name[key]=value`. */

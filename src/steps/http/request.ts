@@ -4,10 +4,11 @@ import type { Safety } from '../../engine/journal.ts';
 import { basicAuthOf, type HttpRequest, isWebUrl } from '../../outbound/http-message.ts';
 import { MasarError } from '../../workflow/error.ts';
 import type { Json } from '../../workflow/json.ts';
+import { asText } from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
 import { addBody } from './body.ts';
 import { isEffectFree } from './effect-free.ts';
-import { asText, pairsOf, urlEncoded } from './fields.ts';
+import { pairsOf, urlEncoded } from './fields.ts';
 import type { Described } from './options.ts';
 
 export interface Prepared {

@@ -1,4 +1,4 @@
-import { type JsonObject, valueAt } from '../../workflow/json.ts';
+import { type JsonObject, jsonOrText, valueAt } from '../../workflow/json.ts';
 import { isTemplate } from '../../workflow/template.ts';
 import { defineStep } from '../define.ts';
 import { checkReply, contentsIn, respondOptions } from './options.ts';
@@ -34,14 +34,5 @@ export const respond = defineStep({
 
 function described({ status, body, headers: sent }: Reply, headers: ReplyHeaders): JsonObject {
   const isJson = sent['content-type'] === JSON_TYPE;
-  return { ...(body !== undefined && { body: isJson ? parsedOrText(body) : body }), headers, statusCode: status };
-}
-
-/** A header may call any text JSON. */
-export function parsedOrText(body: string): JsonObject[string] {
-  try {
-    return JSON.parse(body);
-  } catch {
-    return body;
-  }
+  return { ...(body !== undefined && { body: isJson ? jsonOrText(body) : body }), headers, statusCode: status };
 }

@@ -2,7 +2,7 @@
 import { DateTime } from 'luxon';
 import type { Task } from '../../store/tasks/task.ts';
 import type { Json } from '../../workflow/json.ts';
-import { asText } from '../data/convert.ts';
+import { asText } from '../../workflow/json.ts';
 import type { Form } from '../forms/fields.ts';
 import { formPage } from '../forms/form-page.ts';
 import { type Content, html } from '../forms/html.ts';

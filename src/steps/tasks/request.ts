@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { StepContext } from '../../engine/step.ts';
 import type { TaskContent } from '../../store/tasks/task.ts';
 import { duration, listOf, text } from '../../workflow/fields.ts';
+import { plainJson } from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
 import { fieldNames, namedValues } from '../data/fields.ts';
 import { moment, timeAt } from '../flow/wait.ts';
@@ -98,6 +99,5 @@ export function contentOf(context: Pick<StepContext, 'now' | 'workflow'>, reques
     escalations: listOf(escalate).map(({ after, to }) => ({ at: timeAt(context, after, 'escalate'), assignees: to })),
     linksLastMs: request.linksLast,
   };
-  // The round trip drops the fields that were left undefined.
-  return JSON.parse(JSON.stringify(content));
+  return plainJson(content);
 }

@@ -1,6 +1,6 @@
 // Where in a page each expression of a template stands, which decides how its value is made safe.
 import type { Json } from '../../workflow/json.ts';
-import { asText, escapeHtml } from './html-text.ts';
+import { escapeHtml, shownText } from './html-text.ts';
 
 export type Place = 'text' | 'link' | 'link-part' | 'style' | 'script' | 'script-text' | 'tag';
 
@@ -23,13 +23,13 @@ export function placesBetween(pieces: string[]): Place[] {
 }
 
 export const writeAt: Record<Exclude<Place, 'tag'>, (value: Json | undefined) => string> = {
-  text: (value) => escapeHtml(asText(value)),
-  link: (value) => (SAFE_LINK.test(asText(value)) ? escapeHtml(asText(value)) : 'about:invalid'),
-  'link-part': (value) => escapeHtml(encodeURIComponent(asText(value))),
-  style: (value) => asText(value).replace(/[^\w #%.,-]/gu, (each) => `\\${each.codePointAt(0)?.toString(16)} `),
+  text: (value) => escapeHtml(shownText(value)),
+  link: (value) => (SAFE_LINK.test(shownText(value)) ? escapeHtml(shownText(value)) : 'about:invalid'),
+  'link-part': (value) => escapeHtml(encodeURIComponent(shownText(value))),
+  style: (value) => shownText(value).replace(/[^\w #%.,-]/gu, (each) => `\\${each.codePointAt(0)?.toString(16)} `),
   script: (value) => JSON.stringify(value ?? null).replace(/[<>&'`$/]/g, unicodeEscape),
   'script-text': (value) =>
-    asText(value).replace(/[^\p{L}\p{N} .,:_-]/gu, (each) => each.replace(/./gs, unicodeEscape)),
+    shownText(value).replace(/[^\p{L}\p{N} .,:_-]/gu, (each) => each.replace(/./gs, unicodeEscape)),
 };
 
 function inTag(tag: string): Place[] {

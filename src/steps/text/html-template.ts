@@ -5,7 +5,7 @@ import type { Json, JsonObject } from '../../workflow/json.ts';
 import { type ExpressionPart, isVariable, quoteExpression, splitTemplate } from '../../workflow/template.ts';
 import { defineStep } from '../define.ts';
 import { placesBetween, writeAt } from './html-places.ts';
-import { asText } from './html-text.ts';
+import { shownText } from './html-text.ts';
 import { resultOptions, withResult } from './result.ts';
 
 type Write = (value: Json | undefined) => string;
@@ -68,7 +68,7 @@ function pageOf(written: JsonObject): Page {
   const places = placesBetween(pieces);
   const gaps = expressions.map(({ source, tree }, at) => {
     if (tree.type === 'CallExpression' && isVariable(tree.callee, 'raw'))
-      return { source: source.slice(0, tree.callee.start) + source.slice(tree.callee.end), write: asText };
+      return { source: source.slice(0, tree.callee.start) + source.slice(tree.callee.end), write: shownText };
     const place = places[at] ?? 'tag';
     if (written.escape === false) return { source, write: String };
     return { source, write: place === 'tag' ? undefined : writeAt[place] };

@@ -1,5 +1,6 @@
 // How a value is written into a page so that it stays text.
 import type { Json } from '../../workflow/json.ts';
+import { asText } from '../../workflow/json.ts';
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&#39;' };
 
@@ -7,6 +8,7 @@ export function escapeHtml(text: string): string {
   return text.replace(/[&<>"']/g, (character) => ENTITIES[character] as string);
 }
 
-export function asText(value: Json | undefined): string {
-  return typeof value === 'object' && value !== null ? JSON.stringify(value) : String(value ?? '');
+/** A missing value is no text at all. */
+export function shownText(value: Json | undefined): string {
+  return asText(value ?? '');
 }

@@ -3,7 +3,7 @@ import type { Credentials } from '../../credentials/credentials.ts';
 import type { Ports } from '../../engine/ports.ts';
 import { messageOf } from '../../workflow/error.ts';
 import { listOf } from '../../workflow/fields.ts';
-import { type Json, valueAt } from '../../workflow/json.ts';
+import { type Json, readJson, valueAt } from '../../workflow/json.ts';
 import { type ActiveTrigger, type Answer, type Call, jsonAnswer } from '../define.ts';
 import { isInAnyOf } from './addresses.ts';
 import { decoded, hmacMethod } from './hmac.ts';
@@ -141,12 +141,8 @@ export function proofOf(auth: Extract<Auth, { signature: string }>): Sender['pro
 function readerOf({ body }: Call): BodyReader {
   let parsed: Json | undefined;
   return (...path) => {
-    try {
-      parsed ??= JSON.parse(body.toString());
-    } catch {
-      // Slack's commands come as a form.
-      parsed = {};
-    }
+    // Slack's commands come as a form.
+    parsed ??= readJson(body.toString()) ?? {};
     return valueAt(parsed, path) as Json | undefined;
   };
 }

@@ -6,7 +6,7 @@ import type { Files } from '../../engine/item.ts';
 import type { Blobs } from '../../store/blobs.ts';
 import { messageOf } from '../../workflow/error.ts';
 import { listOf } from '../../workflow/fields.ts';
-import type { JsonObject } from '../../workflow/json.ts';
+import { plainJson } from '../../workflow/json.ts';
 import type { Content } from '../poll/source.ts';
 import type { MailOptions } from './options.ts';
 
@@ -38,8 +38,7 @@ export async function contentOf(
     const fileName = posix.basename(filename.replaceAll('\\', '/'));
     files[`${filePrefix}${index}`] = await blobs.put(content, { mimeType: contentType, ...(fileName && { fileName }) });
   }
-  // The round trip spells out dates, and drops what the mail does not have.
-  const json: JsonObject = JSON.parse(JSON.stringify(SHAPES[item](mail, uid)));
+  const json = plainJson(SHAPES[item](mail, uid));
   return kept.length > 0 ? { json, files } : { json };
 }
 

@@ -5,7 +5,7 @@ import { isOfKind } from '../../steps/forms/validate.ts';
 import type { VisitorReply } from '../../steps/forms/visitor.ts';
 import type { Blobs } from '../../store/blobs.ts';
 import { MasarError } from '../../workflow/error.ts';
-import { isObject, type JsonObject } from '../../workflow/json.ts';
+import { isObject, type JsonObject, plainJson } from '../../workflow/json.ts';
 import type { Call } from '../define.ts';
 import { contentOf } from '../webhook/body.ts';
 
@@ -32,5 +32,5 @@ export async function messageIn(call: Call, kinds: string[] | undefined, blobs: 
     const { bytes: _, ...about } = describeFile(size, mimeType, fileName);
     return { ...about, binaryKey };
   });
-  return { json: { ...json, files: JSON.parse(JSON.stringify(described)) }, files };
+  return { json: { ...json, files: plainJson(described) }, files };
 }

@@ -1,9 +1,8 @@
 import { resultOf } from '../../engine/ending.ts';
 import { lookUp } from '../../engine/intake.ts';
 import { html } from '../../steps/forms/html.ts';
-import { parsedOrText } from '../../steps/respond/index.ts';
 import { JSON_TYPE } from '../../steps/respond/reply.ts';
-import { isObject, type Json } from '../../workflow/json.ts';
+import { isObject, type Json, jsonOrText } from '../../workflow/json.ts';
 import type { ActiveTrigger } from '../define.ts';
 import type { ChatOptions } from './chat.ts';
 import type { Visit } from './visit.ts';
@@ -34,8 +33,7 @@ async function finalReplyOf(
   { answer, status, executionId }: Visit,
   { engine }: ActiveTrigger<unknown>,
 ): Promise<string | undefined> {
-  if (answer?.body)
-    return answer.headers['content-type'] === JSON_TYPE ? textOf(parsedOrText(answer.body)) : answer.body;
+  if (answer?.body) return answer.headers['content-type'] === JSON_TYPE ? textOf(jsonOrText(answer.body)) : answer.body;
   if (status !== 'succeeded') return undefined;
   const [item] = resultOf((await lookUp(engine.ports, executionId)).last);
   return item && textOf(item.json);

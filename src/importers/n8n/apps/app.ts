@@ -1,6 +1,6 @@
 // What the translators of n8n's app nodes share.
 
-import { isObject, type Json, type JsonObject, valueAt } from '../../../workflow/json.ts';
+import { isObject, type Json, type JsonObject, plainJson, valueAt } from '../../../workflow/json.ts';
 import { limits } from '../../../workflow/limits.ts';
 import { isTemplate, splitTemplate } from '../../../workflow/template.ts';
 import type { NodeReader } from '../node-reader.ts';
@@ -134,7 +134,7 @@ export function same(...names: string[]): Record<string, string> {
 
 /** The entries of a list, each `renamed`. Undefined when there is none. */
 export function rowsOf(node: NodeReader, path: string, names: Record<string, string>): JsonObject[] | undefined {
-  const rows = node.rows(path).map((row) => JSON.parse(JSON.stringify(renamed(node, row, names))));
+  const rows = node.rows(path).map((row) => plainJson(renamed(node, row, names)));
   return rows.length > 0 ? rows : undefined;
 }
 

@@ -1,6 +1,6 @@
 // What the translators of credentials share. An export leaves out the fields that are at their default.
 import { MasarError } from '../../../workflow/error.ts';
-import { isObject, type Json, type JsonObject } from '../../../workflow/json.ts';
+import { isObject, type Json, type JsonObject, readJson } from '../../../workflow/json.ts';
 
 /** A credential's fields, without the empty ones. */
 export type Data = Record<string, Json | undefined>;
@@ -29,12 +29,9 @@ export function plain(data: Data, field: string): string {
 }
 
 export function objectIn(data: Data, field: string): JsonObject {
-  try {
-    const value = typeof data[field] === 'string' ? JSON.parse(data[field]) : data[field];
-    if (isObject(value)) return value;
-  } catch {
-    // The parser's own message would quote the secret.
-  }
+  const value = typeof data[field] === 'string' ? readJson(data[field]) : data[field];
+  if (isObject(value)) return value;
+  // The parser's own message would quote the secret.
   throw new MasarError('bad-credential', `its field ${field} is not a JSON object`);
 }
 

@@ -3,7 +3,7 @@ import type { StoredCredential } from '../../../credentials/credential.ts';
 import { normalHost } from '../../../credentials/hosts.ts';
 import { checkValues } from '../../../credentials/values.ts';
 import { failureOf, MasarError } from '../../../workflow/error.ts';
-import { isObject, type Json, type JsonObject } from '../../../workflow/json.ts';
+import { isObject, type Json, type JsonObject, plainJson } from '../../../workflow/json.ts';
 import type { Data } from './data.ts';
 import { translatorFor } from './types.ts';
 
@@ -45,7 +45,7 @@ function translate(type: string, exported: Json | undefined): Omit<ImportedCrede
   const allowed = data.allowedHttpRequestDomains === 'domains' ? String(data.allowedDomains ?? '').split(/[,\s]+/) : [];
   return {
     kind,
-    written: JSON.parse(JSON.stringify(written)),
+    written: plainJson(written),
     hosts: [...hosts, ...allowed].filter(Boolean).map(normalHost),
     awaitsHosts: !limited,
     account: kind === 'google-service-account' || written.grant === 'client-credentials' ? 'service' : 'unknown',

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { codeIn, jsonObject, text } from '../../../workflow/fields.ts';
 import type { JsonObject } from '../../../workflow/json.ts';
+import { plainJson } from '../../../workflow/json.ts';
 import { fieldNames } from '../../data/fields.ts';
 import { fileKey } from '../../item-files.ts';
 import { dateIn, dateValue } from '../dates.ts';
@@ -91,10 +92,7 @@ export const family = defineConnector({
       safety: 'repeatable',
       options: { video: text.describe('Its id.'), ...video, title: about.title.optional() },
       async run(options, { api, context }) {
-        const changes = JSON.parse(JSON.stringify(videoOf(options, context.workflow.timezone))) as Record<
-          string,
-          JsonObject
-        >;
+        const changes = plainJson<Record<string, JsonObject>>(videoOf(options, context.workflow.timezone));
         const request = { path: `${API}/videos`, query: { part: Object.keys(changes).join() } };
         // YouTube clears whatever a part leaves out.
         const [before] = await api.list<Record<string, JsonObject>>(

@@ -2,8 +2,7 @@
 import { z } from 'zod';
 import { MasarError } from '../../../workflow/error.ts';
 import { jsonValue, listOf, text } from '../../../workflow/fields.ts';
-import { isObject, type Json, type JsonObject } from '../../../workflow/json.ts';
-import { asText } from '../../http/fields.ts';
+import { asText, isObject, type Json, type JsonObject } from '../../../workflow/json.ts';
 import { dateIn } from '../dates.ts';
 import type { Fields, Sparse } from '../service.ts';
 import { checked, textList } from '../values.ts';
