@@ -1,4 +1,5 @@
 import type { Queries } from '../store/database.ts';
+import { inBatches } from '../workflow/collections.ts';
 import { MasarError } from '../workflow/error.ts';
 import type { Json, JsonObject } from '../workflow/json.ts';
 import type { Caller } from './caller.ts';
@@ -105,8 +106,8 @@ export async function writeAudit(
     outcome: about.outcome ?? outcome,
   }));
   // A statement takes only so many values.
-  for (let start = 0; start < rows.length; start += 1000) {
-    const written = queries.insertInto('audit').values(rows.slice(start, start + 1000));
+  for (const batch of inBatches(rows, 1000)) {
+    const written = queries.insertInto('audit').values(batch);
     ids.push(...(await written.returning('id').execute()).map(({ id }) => id));
   }
   return ids;

@@ -6,6 +6,7 @@ import { overlaid, scriptOf } from '../drill/script.ts';
 import { readTestFile, type TestFile, testFileOf } from '../drill/tests/test-file.ts';
 import { NOBODY } from '../drill/world/alerts.ts';
 import { counted, spokenSpan } from '../operations/monitoring/words.ts';
+import { groupBy } from '../workflow/collections.ts';
 import { idOf } from '../workflow/definition.ts';
 import { describeFailure, failureOf, MasarError } from '../workflow/error.ts';
 import type { Json } from '../workflow/json.ts';
@@ -73,11 +74,7 @@ function progress(): (done: number, all: number) => void {
 }
 
 function printReport({ rows }: DrillReport, main: string): void {
-  const tables = new Map<string, Row[]>();
-  for (const row of rows) {
-    const title = `${row.workflow === main ? '' : `${row.workflow}/`}${row.step}: ${row.action}`;
-    tables.set(title, [...(tables.get(title) ?? []), row]);
-  }
+  const tables = groupBy(rows, (row) => `${row.workflow === main ? '' : `${row.workflow}/`}${row.step}: ${row.action}`);
   for (const [title, own] of tables) {
     const fixes = [...new Set(own.map(fixOf).filter(Boolean))];
     print(title);

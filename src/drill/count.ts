@@ -1,4 +1,6 @@
 // What a fault did, found by holding its run against the run that had none.
+
+import { groupBy } from '../workflow/collections.ts';
 import type { Seen } from './stand-ins/outside.ts';
 import { STATE } from './stand-ins/state.ts';
 import type { Played } from './world/result.ts';
@@ -53,10 +55,8 @@ export function compare(usual: Played, played: Played, suspect: (kind: string) =
 }
 
 function effectsIn({ seen }: Played): Map<string, Seen[]> {
-  const kinds = new Map<string, Seen[]>();
-  for (const action of seen)
-    if (action.effects > 0) kinds.get(kindOf(action))?.push(action) ?? kinds.set(kindOf(action), [action]);
-  return kinds;
+  const applied = seen.filter(({ effects }) => effects > 0);
+  return groupBy(applied, kindOf);
 }
 
 const total = (actions: Seen[]): number => actions.reduce((sum, { effects }) => sum + effects, 0);

@@ -8,6 +8,7 @@ import type { Module } from '../sdk/compile.ts';
 import { declareStepType, type OpenCatalog } from '../sdk/custom.ts';
 import type { StepType } from '../sdk/step-type.ts';
 import type { CodedWorkflow } from '../sdk/workflow.ts';
+import { addNew } from '../workflow/collections.ts';
 import { typesIn } from '../workflow/declaration.ts';
 import { failureOf, MasarError } from '../workflow/error.ts';
 import type { Finding } from '../workflow/finding.ts';
@@ -73,7 +74,7 @@ async function readScripts(files: string[], catalog: OpenCatalog): Promise<FileR
     try {
       const exports = await module.load();
       const exported = Object.values(exports).flat();
-      const fresh = exported.filter((value) => seen.size < seen.add(value).size);
+      const fresh = exported.filter((value) => addNew(seen, value));
       for (const custom of fresh.filter(isStepType)) {
         const twin = typeFiles.get(custom.type);
         if (twin) throw new MasarError('bad-step-type', `${twin} declares the step type "${custom.type}" too`);

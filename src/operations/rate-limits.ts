@@ -1,6 +1,7 @@
 import type { Credentials } from '../credentials/credentials.ts';
 import type { Queries } from '../store/database.ts';
 import { publishedMentioning } from '../store/workflows.ts';
+import { addTo } from '../workflow/collections.ts';
 import { idOf, settingsSchema, type Workflow } from '../workflow/definition.ts';
 import { type RateLimit, readRateLimit } from '../workflow/rate-limit.ts';
 
@@ -35,7 +36,7 @@ export class DeclaredRateLimits {
         .parse(workflow.settings ?? {})
         .rateLimits.entries()) {
         const limit = readRateLimit(`${origin} ${idOf(workflow)} ${index}`, written);
-        byOrigin.set(origin, [...(byOrigin.get(origin) ?? []), limit]);
+        addTo(byOrigin, origin, limit);
       }
     }
     [this.byCredential, this.byOrigin] = [byCredential, byOrigin];

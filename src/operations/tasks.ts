@@ -8,6 +8,7 @@ import type { Queries } from '../store/database.ts';
 import { findTasks, recordDecision, type TaskFilter } from '../store/tasks/records.ts';
 import type { Task } from '../store/tasks/task.ts';
 import { linkExpiry } from '../store/tasks/timetable.ts';
+import { addTo } from '../workflow/collections.ts';
 import { MasarError } from '../workflow/error.ts';
 import type { Workplace } from './workplace.ts';
 
@@ -77,7 +78,6 @@ export async function linksTo({ queries, ports }: Workplace, task: Task): Promis
 export async function directoryOf(queries: Queries): Promise<(assignee: string) => string[]> {
   const members = new Map<string, string[]>();
   for (const person of await listPeople(queries))
-    for (const name of person.status === 'disabled' ? [] : namesOf(person))
-      members.get(name)?.push(person.email) ?? members.set(name, [person.email]);
+    for (const name of person.status === 'disabled' ? [] : namesOf(person)) addTo(members, name, person.email);
   return (assignee) => members.get(assignee) ?? [assignee];
 }

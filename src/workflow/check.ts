@@ -1,3 +1,4 @@
+import { addNew } from './collections.ts';
 import { type Catalog, type Declaration, familyOf, type Problem } from './declaration.ts';
 import {
   optionsOf,
@@ -91,7 +92,7 @@ function repeatedNames(nodes: Declared[]): Problem[] {
   const seen = new Set<string>();
   return nodes
     .map(({ node }) => node)
-    .filter(({ name }) => seen.size === seen.add(name).size)
+    .filter(({ name }) => !addNew(seen, name))
     .map(({ name }) => ({ step: name, field: 'name', message: 'another step or trigger has this name' }));
 }
 

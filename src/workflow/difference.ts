@@ -1,5 +1,6 @@
 // What changed between two versions, in the terms of a workflow and not of its text.
 import { isDeepStrictEqual } from 'node:util';
+import { addTo } from './collections.ts';
 import type { Catalog } from './declaration.ts';
 import type { Workflow } from './definition.ts';
 import { formatPath, isObject, type Json, type JsonObject, type Path, valueAt } from './json.ts';
@@ -50,7 +51,7 @@ async function nodesOf(workflow: Workflow, catalog: Catalog): Promise<Map<string
   for (const { from, output, to, input } of edges) {
     const names = outputs.get(from) ?? [];
     const source = `${from}${names.length > 1 && names[output] !== 'main' ? ` (${names[output]})` : ''}${input > 0 ? ` → ${input}` : ''}`;
-    sources.set(to, [...(sources.get(to) ?? []), source]);
+    addTo(sources, to, source);
   }
   return new Map(
     [...workflow.triggers, ...workflow.steps].map(({ name, ...node }) => [

@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import { type Api, type EntryOf, listAll, type OutputOf } from '../../api/v1/client.ts';
 import { STATUSES, type Status } from '../../engine/store.ts';
+import { inBatches } from '../../workflow/collections.ts';
 import { describeFailure } from '../../workflow/error.ts';
 import type { Json } from '../../workflow/json.ts';
 import { withApi } from '../api.ts';
@@ -174,8 +175,8 @@ async function applyTo(
         .sort(),
     ];
     const done: { id: string; result?: string }[] = [];
-    for (let start = 0; start < chosen.length; start += APPLIED_AT_ONCE) {
-      for (const { id, result, error } of (await work(api, chosen.slice(start, start + APPLIED_AT_ONCE))).results) {
+    for (const batch of inBatches(chosen, APPLIED_AT_ONCE)) {
+      for (const { id, result, error } of (await work(api, batch)).results) {
         if (error) complain(error);
         else if (selection.json) done.push({ id, result });
         else print(`${id} ${result}`);

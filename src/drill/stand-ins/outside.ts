@@ -1,5 +1,6 @@
 import type { Outcome, Sending } from '../../engine/ports.ts';
 import type { LookUp } from '../../engine/step.ts';
+import { addNew } from '../../workflow/collections.ts';
 import type { Safety } from '../../workflow/effect.ts';
 import type { Json, JsonObject } from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
@@ -123,7 +124,7 @@ export class Outside {
       ...{ at: this.#stage.clock.now(), timeoutMs: sending.connectWithinMs, sends: 0, effects: 0 },
     };
     this.seen.set(key, seen);
-    const isNew = this.#requests.size < this.#requests.add(JSON.stringify([seen.step, action?.item, stored])).size;
+    const isNew = addNew(this.#requests, JSON.stringify([seen.step, action?.item, stored]));
     const waitsOutAnOutage = [...this.#downUntil.values()].some((until) => seen.at < until);
     this.#repeats = isNew || !action || waitsOutAnOutage ? 0 : this.#repeats + 1;
     if (this.#repeats >= limits.rehearsalRepeats)

@@ -1,4 +1,6 @@
 // BPMN 2.0 diagrams in, native workflows out: one for each process.
+
+import { addTo } from '../../workflow/collections.ts';
 import type { Workflow } from '../../workflow/definition.ts';
 import { MasarError } from '../../workflow/error.ts';
 import type { Finding } from '../../workflow/finding.ts';
@@ -71,7 +73,7 @@ function surveyed(definitions: Element, bindings: Bindings): Diagram {
     ...{ lanes: new Map(), incoming: new Map(), outgoing: new Map(), boundaries: new Map() },
   };
   const list = (lists: Diagram['incoming'], key: Element | undefined, element: Element): void => {
-    if (key && !lists.get(key)?.push(element)) lists.set(key, [element]);
+    if (key) addTo(lists, key, element);
   };
   const visit = (element: Element, depth: number): void => {
     if (depth > limits.bpmnNesting)

@@ -1,3 +1,4 @@
+import { groupBy } from '../../workflow/collections.ts';
 import type { Source } from '../../workflow/definition.ts';
 import { listOf } from '../../workflow/fields.ts';
 import { isObject, type Json } from '../../workflow/json.ts';
@@ -55,7 +56,6 @@ export function sourcesOf(links: Link[]): Source | Source[] {
 
 /** The links by the node at one of their ends. */
 export function linksBy(end: 'from' | 'to', links: Link[]): (name: string) => Link[] {
-  const byName = new Map<string, Link[]>();
-  for (const link of links) byName.get(link[end])?.push(link) ?? byName.set(link[end], [link]);
+  const byName = groupBy(links, (link) => link[end]);
   return (name) => byName.get(name) ?? [];
 }

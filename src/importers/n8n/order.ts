@@ -1,3 +1,4 @@
+import { addNew } from '../../workflow/collections.ts';
 import type { N8nNode } from './file.ts';
 import { type Link, linksBy } from './links.ts';
 
@@ -12,7 +13,7 @@ export function inRunningOrder(nodes: N8nNode[], links: Link[], asListed: boolea
   const [arriving, leaving] = [linksBy('to', links), linksBy('from', links)];
   const [seen, ordered] = [new Set<string>(), [] as N8nNode[]];
   const place = (name: string): void => {
-    if (seen.size === seen.add(name).size) return;
+    if (!addNew(seen, name)) return;
     for (const link of arriving(name)) {
       const siblings = leaving(link.from);
       const before = siblings[siblings.findIndex(({ to }) => to === name) - 1];

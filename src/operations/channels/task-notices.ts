@@ -3,6 +3,7 @@ import type { Signing } from '../../steps/signed-url.ts';
 import { taskLink } from '../../steps/tasks/link.ts';
 import type { Queries } from '../../store/database.ts';
 import type { Notice } from '../../store/tasks/task.ts';
+import { groupBy, inBatches } from '../../workflow/collections.ts';
 import { counted, spokenTime } from '../monitoring/words.ts';
 import type { Content } from './kinds.ts';
 import { type Poster, post } from './outbox.ts';
@@ -31,14 +32,13 @@ export async function announceTasks(
         .find(({ name }) => name === channel)
         ?.for.map(normalEmail)
         .join() === person);
-  const byPerson = new Map<string, Notice[]>();
-  for (const notice of notices) byPerson.get(notice.to)?.push(notice) ?? byPerson.set(notice.to, [notice]);
+  const byPerson = groupBy(notices, ({ to }) => to);
   const shared = new Map<string, Set<Notice>>();
   for (const [person, theirs] of byPerson) {
     const routes = recipients.routesTo(person);
     for (const route of routes.filter(isOwn))
-      for (let from = 0; from < theirs.length; from += TASKS_PER_MESSAGE)
-        await post(poster, transaction, route, withLinks(signing, theirs.slice(from, from + TASKS_PER_MESSAGE)));
+      for (const batch of inBatches(theirs, TASKS_PER_MESSAGE))
+        await post(poster, transaction, route, withLinks(signing, batch));
     if (routes.some((route) => isOwn(route) && route.works)) continue;
     for (const { channel } of routes.filter((route) => !isOwn(route)))
       shared.set(channel, new Set([...(shared.get(channel) ?? []), ...theirs]));

@@ -3,6 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { readJournal } from '../../store/record.ts';
 import { removeExecutions } from '../../store/removal.ts';
 import { normalized } from '../../store/search/terms.ts';
+import { inBatches } from '../../workflow/collections.ts';
 import { MasarError } from '../../workflow/error.ts';
 import type { Workplace } from '../workplace.ts';
 
@@ -35,7 +36,7 @@ export async function eraseExecutions(workplace: Workplace, ids: string[]): Prom
   const { database, search } = workplace;
   const erased: string[] = [];
   await database.leavingNoTrace(async () => {
-    for (const group of inGroups(ids)) erased.push(...(await removeExecutions(workplace, group)));
+    for (const batch of inBatches(ids, AT_ONCE)) erased.push(...(await removeExecutions(workplace, batch)));
     while (await search.compact(0)) await nextTurn();
     while (await database.giveSpaceBack()) await nextTurn();
   });
@@ -57,10 +58,4 @@ function matcherFor(value: string): (entry: string) => boolean {
 
 function unescaped(_escape: string, code: string | undefined): string {
   return code ? String.fromCharCode(Number.parseInt(code, 16)) : ' ';
-}
-
-function inGroups(ids: string[]): string[][] {
-  return Array.from({ length: Math.ceil(ids.length / AT_ONCE) }, (_, at) =>
-    ids.slice(at * AT_ONCE, (at + 1) * AT_ONCE),
-  );
 }

@@ -1,6 +1,7 @@
 import { type DeadLetterGroup, listGroups } from '../../store/monitoring/dead-letters.ts';
 import { changeWatch, readWatches, type Watch } from '../../store/monitoring/statistics.ts';
 import { listWorkflows } from '../../store/workflows.ts';
+import { groupBy } from '../../workflow/collections.ts';
 import { type TriggerHealth, triggerHealth } from '../triggers.ts';
 import type { Workplace } from '../workplace.ts';
 import type { AlertKind, Condition } from './alert.ts';
@@ -76,7 +77,5 @@ export function about(
 }
 
 export function byWorkflow<Row extends { workflowId: string }>(rows: Row[]): Map<string, Row[]> {
-  const found = new Map<string, Row[]>();
-  for (const row of rows) found.get(row.workflowId)?.push(row) ?? found.set(row.workflowId, [row]);
-  return found;
+  return groupBy(rows, ({ workflowId }) => workflowId);
 }

@@ -1,4 +1,6 @@
 // The part of a workflow that one test runs.
+
+import { addTo } from '../../workflow/collections.ts';
 import type { Catalog } from '../../workflow/declaration.ts';
 import type { Source, Workflow } from '../../workflow/definition.ts';
 import { MasarError } from '../../workflow/error.ts';
@@ -8,7 +10,7 @@ import { PLACEHOLDER } from '../../workflow/placeholder.ts';
 /** The names reached from `starts`, themselves included. */
 export function reachedFrom(starts: Iterable<string>, links: { from: string; to: string }[]): Set<string> {
   const next = new Map<string, string[]>();
-  for (const { from, to } of links) next.set(from, [...(next.get(from) ?? []), to]);
+  for (const { from, to } of links) addTo(next, from, to);
   const reached = new Set(starts);
   for (const name of reached) for (const to of next.get(name) ?? []) reached.add(to);
   return reached;

@@ -1,6 +1,7 @@
 // What code does, read from its syntax tree. A value is followed through the variables that are set to it.
 import type { AnyNode, CallExpression } from 'acorn';
 import { full } from 'acorn-walk';
+import { addTo } from '../../workflow/collections.ts';
 import type { Effect, Safety } from '../../workflow/effect.ts';
 import { type Formula, literalText, parseCode, propertyNamedBy } from '../../workflow/template.ts';
 import { isKeyHeader, requestEffect, UNKNOWN } from '../http/effect.ts';
@@ -64,7 +65,7 @@ class Code {
     full(tree, (node) => {
       if (node.type === 'VariableDeclarator' && node.init) this.#assign(node.id, node.init);
       else if (node.type === 'AssignmentExpression') this.#assign(node.left, node.right);
-      else if (node.type === 'Property') add(this.properties, nameOf(node.key), node.value);
+      else if (node.type === 'Property') addTo(this.properties, nameOf(node.key), node.value);
       else if (node.type === 'CallExpression' && isRequest(node)) this.requests.push(node);
     });
   }
@@ -98,8 +99,8 @@ class Code {
   }
 
   #assign(target: AnyNode, value: AnyNode): void {
-    if (target.type === 'Identifier') add(this.#variables, target.name, value);
-    else add(this.properties, propertyNamedBy(target) ?? OTHERS, value);
+    if (target.type === 'Identifier') addTo(this.#variables, target.name, value);
+    else addTo(this.properties, propertyNamedBy(target) ?? OTHERS, value);
   }
 
   /** A variable that is set once stands for its value. */
@@ -122,8 +123,4 @@ function isRequest({ callee }: CallExpression): boolean {
 
 function nameOf(node: AnyNode): string {
   return node.type === 'Identifier' ? node.name : (literalText(node) ?? OTHERS);
-}
-
-function add(lists: Map<string, AnyNode[]>, name: string, value: AnyNode): void {
-  if (!lists.get(name)?.push(value)) lists.set(name, [value]);
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Item } from '../../engine/item.ts';
+import { addNew } from '../../workflow/collections.ts';
 import { MasarError } from '../../workflow/error.ts';
 import type { Json, JsonObject } from '../../workflow/json.ts';
 import { defineStep } from '../define.ts';
@@ -36,7 +37,7 @@ export const removeDuplicates = defineStep({
     return [
       compared.flatMap((json, index) => {
         const item = items[index] as Item;
-        if (seen.size === seen.add(keyOf(json)).size) return [];
+        if (!addNew(seen, keyOf(json))) return [];
         return options.keepOtherFields ? item : { json, files: item.files, from: item };
       }),
     ];

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Item, NewItem } from '../../engine/item.ts';
+import { addTo, groupBy } from '../../workflow/collections.ts';
 import { MasarError } from '../../workflow/error.ts';
 import type { Json, JsonObject } from '../../workflow/json.ts';
 import { defineStep } from '../define.ts';
@@ -99,9 +100,7 @@ function grouped(
     const found = getField(item.json, field, options.literalNames);
     if (options.skipEmptyGroups === true ? isEmpty(found) : options.skipEmptyGroups && found === '') continue;
     const value = text || (typeof found === 'object' && found !== null) ? spelled(found) : found;
-    const members = groups.get(value);
-    if (members) members.push(item);
-    else groups.set(value, [item]);
+    addTo(groups, value, item);
   }
   return groups;
 }

@@ -1,5 +1,6 @@
 // What a form asks for. The form trigger, its further pages and tasks all declare their fields with this.
 import { z } from 'zod';
+import { addNew } from '../../workflow/collections.ts';
 import { jsonValue, listOf, text } from '../../workflow/fields.ts';
 import { limits } from '../../workflow/limits.ts';
 
@@ -61,7 +62,7 @@ export const formFields = z
   .superRefine((fields, context) => {
     const seen = new Set<string>();
     for (const [index, each] of fields.entries())
-      if (each.type !== 'note' && seen.size === seen.add(inputName(each)).size)
+      if (each.type !== 'note' && !addNew(seen, inputName(each)))
         context.addIssue({ code: 'custom', path: [index, 'name'], message: `another field is named "${each.name}"` });
   });
 

@@ -1,6 +1,7 @@
 // From the body of a call to what was sent, and from a valid submission to an item.
 import type { FileHandle, Files } from '../../engine/item.ts';
 import type { Blobs } from '../../store/blobs.ts';
+import { addTo } from '../../workflow/collections.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { listOf } from '../../workflow/fields.ts';
 import type { JsonObject } from '../../workflow/json.ts';
@@ -22,7 +23,7 @@ export async function sentIn(body: Buffer, contentType = ''): Promise<Sent> {
     if (typeof part !== 'string' && !part.name && part.size === 0) continue;
     if (typeof part !== 'string' && ++files > limits.filesPerCall)
       throw new MasarError('too-large', `the body has more files than the limit of ${limits.filesPerCall}`);
-    sent.get(name)?.push(part) ?? sent.set(name, [part]);
+    addTo(sent, name, part);
   }
   return sent;
 }

@@ -1,5 +1,6 @@
 // Names with values, as in a query, a form or the headers.
 import { toUSVString } from 'node:util';
+import { addTo } from '../../workflow/collections.ts';
 import { MasarError, messageOf } from '../../workflow/error.ts';
 import { asText, isObject, type Json, type JsonObject } from '../../workflow/json.ts';
 import type { RequestOptions } from './options.ts';
@@ -16,9 +17,7 @@ export function pairsOf(fields: Json | undefined, field: string): Pair[] {
   for (const entry of fields) {
     if (!isObject(entry) || entry.name === undefined)
       throw new MasarError('bad-option', 'each entry of the list needs a name', { field });
-    const values = byName.get(String(entry.name));
-    if (values) values.push(entry.value);
-    else byName.set(String(entry.name), [entry.value]);
+    addTo(byName, String(entry.name), entry.value);
   }
   return [...byName].map(([name, values]) => [name, values.length > 1 ? (values.flat() as Json) : values[0]]);
 }

@@ -1,6 +1,7 @@
 import type { FetchMessageObject } from 'imapflow';
 import type { Clock } from '../../engine/ports.ts';
 import type { Services } from '../../steps/define.ts';
+import { inBatches } from '../../workflow/collections.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { listOf } from '../../workflow/fields.ts';
 import { limits } from '../../workflow/limits.ts';
@@ -76,8 +77,8 @@ export class MailSource implements Source<Cursor> {
     if (uids.length > 0)
       for (const each of listOf(where)) matching.push(new Set(await mailbox.search(cursor.uid, each)));
 
-    for (let start = 0; start < uids.length; start += ENVELOPES_AT_ONCE) {
-      const mails = (await mailbox.envelopes(uids.slice(start, start + ENVELOPES_AT_ONCE))).map((mail) => {
+    for (const batch of inBatches(uids, ENVELOPES_AT_ONCE)) {
+      const mails = (await mailbox.envelopes(batch)).map((mail) => {
         // Servers keep the time of arrival to the second.
         const arrived = new Date(mail.internalDate ?? 0).getTime();
         const at = Math.min(arrived + 999, this.clock.now());

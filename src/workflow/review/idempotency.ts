@@ -1,6 +1,7 @@
 // A key protects against a second delivery only if that delivery comes to the same key, and another event does not.
 import type { AnyNode } from 'acorn';
 import { full } from 'acorn-walk';
+import { addTo } from '../collections.ts';
 import type { Catalog } from '../declaration.ts';
 import { optionsOf, stepFields, type Workflow } from '../definition.ts';
 import type { StepEffect } from '../effect.ts';
@@ -61,8 +62,7 @@ class Tracer {
   readonly #keepsTime: boolean;
 
   constructor(workflow: Workflow, effects: StepEffect[], catalog: Catalog) {
-    for (const { from, to } of graphOf(workflow, catalog).edges)
-      if (!this.#parents.get(to)?.push(from)) this.#parents.set(to, [from]);
+    for (const { from, to } of graphOf(workflow, catalog).edges) addTo(this.#parents, to, from);
     const acting = new Set(effects.map(({ step }) => step));
     for (const step of workflow.steps) {
       const formulaFor = catalog.steps.get(step.type)?.formulaFor;

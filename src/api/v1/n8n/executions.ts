@@ -7,6 +7,7 @@ import { type ExecutionRow, STATUSES, type Status } from '../../../engine/store.
 import { replayExecution } from '../../../operations/executions/dead-letters.ts';
 import { openExecution } from '../../../operations/executions/opened.ts';
 import { listExecutions } from '../../../store/record.ts';
+import { addTo } from '../../../workflow/collections.ts';
 import { MasarError } from '../../../workflow/error.ts';
 import { limits } from '../../../workflow/limits.ts';
 import { objectOf, time } from '../fields.ts';
@@ -69,9 +70,12 @@ async function dataOf(id: string, { installation, caller }: Context): Promise<ob
   for (const [position, { step, outputs }] of walk.finished.entries()) {
     const { at = row.startedAt, startedAt = at } = history.steps[position - 1] ?? {};
     const main = outputs.map(({ items }) => items.map(({ json }) => ({ json })));
-    const runs = runData.get(step) ?? [];
-    runs.push({ startTime: startedAt, executionTime: at - startedAt, executionStatus: 'success', data: { main } });
-    runData.set(step, runs);
+    addTo(runData, step, {
+      startTime: startedAt,
+      executionTime: at - startedAt,
+      executionStatus: 'success',
+      data: { main },
+    });
   }
   const { failure } = row;
   const error = failure && { message: failure.message, node: { name: failure.step } };

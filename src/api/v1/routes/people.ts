@@ -5,6 +5,7 @@ import { addPerson, listPeople, requirePerson } from '../../../access/people.ts'
 import { ROLES } from '../../../access/roles.ts';
 import { changeCredentials } from '../../../operations/credentials/credentials.ts';
 import { disablePerson, holdingsOf, updatePerson } from '../../../operations/people.ts';
+import { addTo } from '../../../workflow/collections.ts';
 import { email, label, time } from '../fields.ts';
 import { pageIn, pageSchema, paging } from '../paging.ts';
 import { defineRoute } from '../route.ts';
@@ -65,8 +66,7 @@ export const peopleRoutes = [
     async handle(page, { installation }) {
       const members = new Map<string, string[]>();
       for (const { email, groups, status } of await listPeople(installation.queries))
-        for (const group of status === 'disabled' ? [] : groups)
-          members.set(group, [...(members.get(group) ?? []), email]);
+        for (const group of status === 'disabled' ? [] : groups) addTo(members, group, email);
       return pageIn(
         [...members].map(([name, members]) => ({ name, members })),
         page,

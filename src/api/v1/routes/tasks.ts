@@ -7,6 +7,7 @@ import { sentAs } from '../../../steps/forms/sent.ts';
 import { taskLink } from '../../../steps/tasks/link.ts';
 import { formOf } from '../../../steps/tasks/pages.ts';
 import { TASK_STATUSES, type Task } from '../../../store/tasks/task.ts';
+import { addTo } from '../../../workflow/collections.ts';
 import { MasarError } from '../../../workflow/error.ts';
 import { jsonObject } from '../../../workflow/fields.ts';
 import { limits } from '../../../workflow/limits.ts';
@@ -107,7 +108,7 @@ export const taskRoutes = [
       const known = formOf(task).fields.map(({ name }) => name);
       const sent = sentAs(answers);
       for (const { field, name, type, base64 } of files)
-        sent.set(field, [...(sent.get(field) ?? []), new File([Buffer.from(base64, 'base64')], name, { type })]);
+        addTo(sent, field, new File([Buffer.from(base64, 'base64')], name, { type }));
       const unknown = [...sent.keys()].find((name) => !known.includes(name));
       if (unknown !== undefined)
         throw new MasarError('bad-option', `the task has no such field; it has ${known.join(', ') || 'none'}`, {

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { z } from 'zod';
 import type { NewItem } from '../../../engine/item.ts';
+import { addNew } from '../../../workflow/collections.ts';
 import { CALL_IT_REPEATABLE, type Effect, type Safety } from '../../../workflow/effect.ts';
 import { jsonObject, jsonValue, text } from '../../../workflow/fields.ts';
 import { type JsonObject, valueAt } from '../../../workflow/json.ts';
@@ -78,7 +79,7 @@ export const index = defineStep({
         const texts = passages.slice(start, start + TEXTS_AT_ONCE);
         const vectors = await embed(work, options.embeddings, `embed-${start}`, texts);
         // Only now, so that a model that fails does not leave the store empty.
-        if (options.clear && cleared.size < cleared.add(address).size) await kept.clear?.();
+        if (options.clear && addNew(cleared, address)) await kept.clear?.();
         await kept.add(
           texts.map((each, at) => ({
             id: idOf(each, metadata),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { inBatches } from '../../../workflow/collections.ts';
 import { MasarError } from '../../../workflow/error.ts';
 import type { Json, JsonObject } from '../../../workflow/json.ts';
 import { fieldNames } from '../../data/fields.ts';
@@ -75,10 +76,10 @@ async function changeMatches(options: Matching, { api, item }: Call): Promise<Ai
   const { id: _id, ...fields } = values;
   const ids = await matchingIds(api, options, values);
   const changed: AirtableRecord[] = [];
-  for (let at = 0; at < ids.length; at += RECORDS_AT_ONCE)
+  for (const batch of inBatches(ids, RECORDS_AT_ONCE))
     changed.push(
       ...(await send(api, 'PATCH', options, {
-        records: ids.slice(at, at + RECORDS_AT_ONCE).map((id) => ({ id, fields })),
+        records: batch.map((id) => ({ id, fields })),
       })),
     );
   return changed;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { ReplyRule } from '../../../outbound/http-dialect.ts';
+import { inBatches } from '../../../workflow/collections.ts';
 import { MasarError } from '../../../workflow/error.ts';
 import { jsonObject, text } from '../../../workflow/fields.ts';
 import type { JsonObject } from '../../../workflow/json.ts';
@@ -105,8 +106,8 @@ export const append = operation({
 
 async function appendTo(api: Client, id: string, all: z.output<typeof blocks>): Promise<JsonObject[]> {
   const added: JsonObject[] = [];
-  for (let at = 0; at < all.length; at += BLOCKS_AT_ONCE) {
-    const json = { children: all.slice(at, at + BLOCKS_AT_ONCE).map(blockOf) };
+  for (const batch of inBatches(all, BLOCKS_AT_ONCE)) {
+    const json = { children: batch.map(blockOf) };
     added.push(
       ...(
         await api.send<{ results: JsonObject[] }>({

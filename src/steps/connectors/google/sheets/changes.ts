@@ -1,4 +1,5 @@
 // Which rows are new, from digests of the rows at two looks. A sheet gives its rows no ids.
+import { addTo } from '../../../../workflow/collections.ts';
 
 /** Digests of what tells a row from others, and of the cells that are watched. */
 export type Print = [identity: string, watched: string];
@@ -11,7 +12,7 @@ export function changesBetween(before: Print[], now: Print[], byPlace: boolean):
   const paired = new Set(pairs);
   const unpaired = new Map<string, number[]>();
   for (const [index, [identity]] of [...before.entries()].reverse())
-    if (!paired.has(index) && !unpaired.get(identity)?.push(index)) unpaired.set(identity, [index]);
+    if (!paired.has(index)) addTo(unpaired, identity, index);
   for (const [index, [identity]] of now.entries()) {
     pairs[index] ??= unpaired.get(identity)?.pop();
     paired.add(pairs[index]);

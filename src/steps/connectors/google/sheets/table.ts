@@ -1,5 +1,6 @@
 // The cells of a tab as rows under a header.
 import { z } from 'zod';
+import { groupBy } from '../../../../workflow/collections.ts';
 import { MasarError } from '../../../../workflow/error.ts';
 import { text } from '../../../../workflow/fields.ts';
 import type { JsonObject } from '../../../../workflow/json.ts';
@@ -76,11 +77,9 @@ export class Table {
     const keyOf = (values: unknown[]): string => JSON.stringify(values.map((value) => String(value ?? '')));
     let index = this.indexes.get(`${columns}`);
     if (!index) {
-      index = new Map();
-      for (const row of this.rows) {
-        const key = keyOf(columns.map((column) => (column < 0 ? row.number : row.cells[column])));
-        if (!index.get(key)?.push(row)) index.set(key, [row]);
-      }
+      index = groupBy(this.rows, (row) =>
+        keyOf(columns.map((column) => (column < 0 ? row.number : row.cells[column]))),
+      );
       this.indexes.set(`${columns}`, index);
     }
     return index.get(keyOf(conditions.map(({ is }) => is))) ?? [];
