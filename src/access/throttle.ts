@@ -1,8 +1,9 @@
 import { MasarError } from '../workflow/error.ts';
+import { DAY } from '../workflow/time.ts';
 
 const FIRST_WAIT_MS = 30_000;
 const LONGEST_WAIT_MS = 900_000;
-const FORGET_AFTER_MS = 86_400_000;
+const FORGET_AFTER_MS = DAY;
 const MOST_KEYS = 100_000;
 
 /** After some free tries, each further one must wait twice as long as the last. */

@@ -1,11 +1,12 @@
 import type { Queries } from '../store/database.ts';
 import { MasarError } from '../workflow/error.ts';
+import { DAY } from '../workflow/time.ts';
 import { type Caller, requireAllowed } from './caller.ts';
 import { findPerson, listPeople, normalEmail, type Person, requirePerson } from './people.ts';
 import { type Permission, permissionsOf } from './roles.ts';
 import { issueTicket, listTickets, revokeTickets, type Ticket } from './tickets.ts';
 
-const LASTS_BY_DEFAULT_MS = 90 * 86_400_000;
+const LASTS_BY_DEFAULT_MS = 90 * DAY;
 /** These would let a token outlive its own revocation, so it has them only when asked. */
 const ONLY_WHEN_ASKED: Permission[] = ['tokens:manage', 'people:manage', 'instance:manage'];
 

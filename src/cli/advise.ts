@@ -7,7 +7,7 @@ import { type Answers, answersSchema } from '../operations/advise/answers.ts';
 import { type Advice, advise } from '../operations/advise/index.ts';
 import { questions } from '../operations/advise/questions.ts';
 import type { Starter } from '../operations/advise/starter.ts';
-import { readNumber, withLatinDigits } from '../steps/forms/typed.ts';
+import { plainly, readNumber } from '../steps/forms/typed.ts';
 import { MasarError, messageOf } from '../workflow/error.ts';
 import { flagOf } from './options.ts';
 import { print, printJson, tell } from './output.ts';
@@ -66,7 +66,7 @@ async function askTheRest(given: Given): Promise<void> {
 
 /** Undefined when the text is no answer to the question. A choice may be given by its number. */
 function answerIn(typed: string, { code, kind, choices = {} }: Question): unknown {
-  const word = withLatinDigits(typed).trim().toLowerCase();
+  const word = plainly(typed).toLowerCase();
   const readings = {
     choice: Object.keys(choices)[Number(word) - 1] ?? word,
     'yes-no': YES.test(word) || (NO.test(word) ? false : word),

@@ -10,6 +10,7 @@ import { groupBy } from '../workflow/collections.ts';
 import { idOf } from '../workflow/definition.ts';
 import { describeFailure, failureOf, MasarError } from '../workflow/error.ts';
 import type { Json } from '../workflow/json.ts';
+import { MINUTE } from '../workflow/time.ts';
 import { call } from './api.ts';
 import { exitWhenDone } from './exit.ts';
 import { complain, exitOnSignal, print, printJson, printTable, tell } from './output.ts';
@@ -105,7 +106,7 @@ function fixOf({ remedy }: Row): string {
 function alertedIn({ alerted }: Row): string {
   const names = alerted.map(({ person, afterMs }) => {
     const name = person ?? `the owner (${NOBODY})`;
-    return afterMs < 60_000 ? name : `${name} after ${spokenSpan(Math.round(afterMs / 60_000) * 60_000)}`;
+    return afterMs < MINUTE ? name : `${name} after ${spokenSpan(Math.round(afterMs / MINUTE) * MINUTE)}`;
   });
   return names.join(', ') || 'nobody';
 }

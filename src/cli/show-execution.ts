@@ -1,6 +1,7 @@
 import type { Entry } from '../engine/journal.ts';
 import type { ExecutionDetail } from '../operations/executions/summary.ts';
 import { describeFailure } from '../workflow/error.ts';
+import { shortened } from '../workflow/text.ts';
 import { print } from './output.ts';
 import { progressLine, standingsLine } from './progress.ts';
 
@@ -100,6 +101,5 @@ function happening(entry: Entry): string {
 }
 
 function brief(value: unknown): string {
-  const text = JSON.stringify(value) ?? '';
-  return text.length > SHOWN_LENGTH ? `${text.slice(0, SHOWN_LENGTH)}…` : text;
+  return shortened(JSON.stringify(value) ?? '', SHOWN_LENGTH);
 }

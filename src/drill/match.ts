@@ -1,5 +1,6 @@
 import { formatPath, isObject, type Path, valueAt } from '../workflow/json.ts';
 import { MASK } from '../workflow/secrets.ts';
+import { shortened } from '../workflow/text.ts';
 
 /** In what is expected, this and a masked secret stand for any value, or inside a text for any text. */
 export const ANY = '[any]';
@@ -45,6 +46,5 @@ function isAlike(expected: unknown, actual: unknown): boolean {
 }
 
 function shown(value: unknown): string {
-  const text = JSON.stringify(value) ?? 'nothing';
-  return text.length > LONGEST_SHOWN ? `${text.slice(0, LONGEST_SHOWN)}…` : text;
+  return shortened(JSON.stringify(value) ?? 'nothing', LONGEST_SHOWN);
 }

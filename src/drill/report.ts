@@ -1,5 +1,6 @@
 // What a drill finds. The codes never change, so that scripts and translations can go by them.
 import { z } from 'zod';
+import { codeIn } from '../workflow/fields.ts';
 import { FAULT_NAMES } from './faults.ts';
 
 export const OUTCOMES = {
@@ -45,7 +46,7 @@ const row = z.object({
   duplicates: z.int().describe('Effects beyond those of a run with no fault.'),
   lost: z.int().describe('1 if something was left undone, and nobody would know.'),
   held: z.int().describe('Dead letters.'),
-  outcome: z.enum(Object.keys(OUTCOMES) as [keyof typeof OUTCOMES]),
+  outcome: codeIn(OUTCOMES),
   alerted: z.array(
     z.object({
       role: z.enum(['owner', 'deputy']),

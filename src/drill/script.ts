@@ -3,9 +3,8 @@
 import { DateTime } from 'luxon';
 import { z } from 'zod';
 import { COLUMN_TYPES } from '../store/state/columns.ts';
-import { MasarError } from '../workflow/error.ts';
 import { duration, jsonObject, jsonValue, text } from '../workflow/fields.ts';
-import { explain, fieldOf } from '../workflow/issues.ts';
+import { readAs } from '../workflow/issues.ts';
 import { isObject } from '../workflow/json.ts';
 import { FAULT_NAMES } from './faults.ts';
 
@@ -102,10 +101,7 @@ export type Delivery = z.output<typeof delivery>;
 export type Move = z.output<typeof move>;
 
 export function readWith<Schema extends z.ZodType>(schema: Schema, written: unknown): z.output<Schema> {
-  const { data, error } = schema.safeParse(written);
-  if (!error) return data;
-  const [issue = { path: [], message: 'not valid' }] = explain(error.issues, written);
-  throw new MasarError('bad-test', issue.message, { field: fieldOf(issue) });
+  return readAs(schema, written, 'bad-test');
 }
 
 /** Reads written tests, each laid over the one before. */

@@ -7,6 +7,7 @@ import { claimOnMessage, MESSAGE_TRIGGER } from '../triggers/message.ts';
 import { MasarError } from '../workflow/error.ts';
 import { nestsDeeperThan } from '../workflow/json.ts';
 import { limits } from '../workflow/limits.ts';
+import { DAY } from '../workflow/time.ts';
 import type { Workplace } from './workplace.ts';
 
 type Sent = Omit<Message, 'id' | 'key'> & { id?: string | undefined; key?: string | undefined };
@@ -19,7 +20,7 @@ export async function sendMessage(workplace: Workplace, engine: Engine | undefin
   if (nestsDeeperThan(payload, limits.nesting))
     throw new MasarError('too-large', `the payload nests deeper than the limit of ${limits.nesting}`);
   if (sent.keepForMs > limits.messageKeptMs)
-    throw new MasarError('too-large', `it is over the limit of ${limits.messageKeptMs / 86_400_000}d`, {
+    throw new MasarError('too-large', `it is over the limit of ${limits.messageKeptMs / DAY}d`, {
       field: 'keepFor',
     });
   const start = await startedBy(workplace, name);

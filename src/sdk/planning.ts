@@ -6,7 +6,7 @@ import { type PlannedStep, tagOf } from '../engine/plan.ts';
 import type { StepType } from '../engine/step.ts';
 import { stepFields } from '../workflow/definition.ts';
 import { MasarError } from '../workflow/error.ts';
-import { explain, fieldOf } from '../workflow/issues.ts';
+import { firstIssue } from '../workflow/issues.ts';
 import type { StepSettings } from './declared.ts';
 
 const USUAL = stepFields.parse({ name: 'step', type: '' });
@@ -47,6 +47,6 @@ export function planStep(
 export function parsed<Schema extends z.ZodType>(schema: Schema, value: unknown, field?: string): z.output<Schema> {
   const { data, error } = schema.safeParse(value);
   if (!error) return data;
-  const [issue = { path: [], message: 'not valid' }] = explain(error.issues, value);
-  throw new MasarError('bad-option', issue.message, { field: field ?? fieldOf(issue) });
+  const issue = firstIssue(error, value);
+  throw new MasarError('bad-option', issue.message, { field: field ?? issue.field });
 }

@@ -1,8 +1,9 @@
 // Kinds of field that many declarations share.
 import { z } from 'zod';
 import type { Json, JsonObject } from './json.ts';
+import { DAY, HOUR, MINUTE, WEEK } from './time.ts';
 
-const UNIT_MS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
+const UNIT_MS = { ms: 1, s: 1000, m: MINUTE, h: HOUR, d: DAY, w: WEEK };
 const DURATION = /^(\d+(?:\.\d+)?) ?(ms|s|m|h|d|w)$/;
 const DURATION_HINT = 'expected a duration such as 500ms, 30s, 10m, 2h or 7d';
 

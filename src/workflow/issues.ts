@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { MasarError } from './error.ts';
 import { formatPath, valueAt } from './json.ts';
 
 export interface Issue {
@@ -45,4 +46,18 @@ function lacksDiscriminator([issue]: z.core.$ZodIssue[], value: unknown): boolea
 
 export function fieldOf({ path }: Issue): string | undefined {
   return path.length > 0 ? formatPath(path) : undefined;
+}
+
+/** The first thing that is wrong with a value that a schema has refused. */
+export function firstIssue(error: z.ZodError, value: unknown): { message: string; field: string | undefined } {
+  const [issue = { path: [], message: 'not valid' }] = explain(error.issues, value);
+  return { message: issue.message, field: fieldOf(issue) };
+}
+
+/** The value as the schema reads it. A refusal has this code, and names the field. */
+export function readAs<Schema extends z.ZodType>(schema: Schema, value: unknown, code: string): z.output<Schema> {
+  const { data, error } = schema.safeParse(value);
+  if (!error) return data;
+  const { message, field } = firstIssue(error, value);
+  throw new MasarError(code, message, { field });
 }

@@ -1,6 +1,7 @@
 import { type AnyNode, type Expression, type Options, type Program, parse, parseExpressionAt } from 'acorn';
 import { full } from 'acorn-walk';
 import { messageOf } from './error.ts';
+import { shortened } from './text.ts';
 
 export interface LiteralPart {
   kind: 'literal';
@@ -89,7 +90,7 @@ export function parseCode(source: string): Program | string {
 /** An expression as messages show it: on one line, and cut short when long. */
 export function quoteExpression(source: string): string {
   const line = source.trim().replace(/\s+/g, ' ');
-  return `{{ ${line.length > 80 ? `${line.slice(0, 80)}…` : line} }}`;
+  return `{{ ${shortened(line, 80)} }}`;
 }
 
 /** The steps that a template names literally, and its syntax error if it has one. */

@@ -1,3 +1,4 @@
+import { isUnderWay } from '../../engine/store.ts';
 import type { ExecutionDetail, ExecutionSummary } from '../../operations/executions/summary.ts';
 import type { Billing } from './billing.ts';
 import type { Order } from './sender.ts';
@@ -35,7 +36,7 @@ export type Figure = keyof Figures;
 export type Must = Partial<Record<Figure, number | { under: number }>>;
 
 export function isUnfinished({ status }: ExecutionSummary): boolean {
-  return ['queued', 'running', 'waiting'].includes(status);
+  return isUnderWay(status);
 }
 
 function orderIdOf({ steps: [trigger] }: ExecutionDetail): string | undefined {

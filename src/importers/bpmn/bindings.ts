@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { MasarError } from '../../workflow/error.ts';
 import { jsonObject } from '../../workflow/fields.ts';
-import { explain, fieldOf } from '../../workflow/issues.ts';
+import { firstIssue } from '../../workflow/issues.ts';
 import { isObject, type JsonObject } from '../../workflow/json.ts';
 import { parseDocuments } from '../document.ts';
 import { parseYaml } from '../yaml-text.ts';
@@ -35,8 +35,8 @@ export class Bindings {
       text === undefined ? [{}] : (await parseDocuments(text).catch((error: Error) => refuse(error.message))).documents;
     const parsed = schema.safeParse(document);
     if (parsed.success) return new Bindings(parsed.data);
-    const [issue = { path: [], message: 'not valid' }] = explain(parsed.error.issues, document);
-    return refuse(issue.message, fieldOf(issue));
+    const { message, field } = firstIssue(parsed.error, document);
+    return refuse(message, field);
   }
 
   /** The step or trigger that stands for an element. The file comes before the diagram's own properties. */

@@ -2,6 +2,7 @@ import type { Shape } from '../../steps/connectors/described/description.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { listOf } from '../../workflow/fields.ts';
 import { isObject, type Json, type JsonObject, valueAt } from '../../workflow/json.ts';
+import { shortened } from '../../workflow/text.ts';
 
 /** Below this, a value is any JSON, which also ends every cycle. */
 const DEEPEST = 3;
@@ -23,7 +24,7 @@ export function brief(...texts: (Json | undefined)[]): string | undefined {
     .replace(/<\/?\w+>/g, '')
     .replace(/[\s\p{Cc}]+/gu, ' ')
     .trim();
-  return line.length > LONGEST_TEXT ? `${line.slice(0, LONGEST_TEXT)}…` : line;
+  return shortened(line, LONGEST_TEXT);
 }
 
 /** An OpenAPI file, whose parts refer to each other. */

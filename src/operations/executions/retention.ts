@@ -5,6 +5,7 @@ import { removeExecutions, removeIfUnused } from '../../store/removal.ts';
 import { readVersion } from '../../store/workflows.ts';
 import { settingsSchema } from '../../workflow/definition.ts';
 import { limits } from '../../workflow/limits.ts';
+import { DAY } from '../../workflow/time.ts';
 import type { Workplace } from '../workplace.ts';
 
 const EXECUTIONS_AT_ONCE = 200;
@@ -12,7 +13,7 @@ const EVENT_IDS_AT_ONCE = 1000;
 /** The index of a stretch of the journal is made again when this much of the stretch has gone. */
 const WORN_SHARE = 0.8;
 /** A file that no journal names is a leftover once it is this old. */
-const LEFTOVER_MS = 86_400_000;
+const LEFTOVER_MS = DAY;
 
 /** Removes the executions that ended longer ago than their workflow keeps them. Dead letters stay. */
 export async function* pruneExecutions(workplace: Workplace, now: number): AsyncGenerator<void> {

@@ -5,12 +5,12 @@ import type { FileHandle, Item, NewItem } from '../../engine/item.ts';
 import type { StepContext } from '../../engine/step.ts';
 import { binaryFieldsOf } from '../../expression/binary.ts';
 import type { Effect } from '../../workflow/effect.ts';
-import { duration, jsonObject, jsonValue, text } from '../../workflow/fields.ts';
+import { codeIn, duration, jsonObject, jsonValue, text } from '../../workflow/fields.ts';
 import { asText, isObject, type Json, type JsonObject, plainJson } from '../../workflow/json.ts';
 import { convert } from '../data/convert.ts';
 import { setField } from '../field-path.ts';
 import { httpEffect } from '../http/effect.ts';
-import { PROVIDERS, type Provider, type ProviderName } from './providers.ts';
+import { PROVIDERS, type Provider } from './providers.ts';
 
 export const number = z.coerce.number<number>('expected a number');
 
@@ -30,8 +30,7 @@ export const objectOrText = z.union(
 );
 
 export const connection = z.strictObject({
-  provider: z
-    .enum(Object.keys(PROVIDERS) as [ProviderName])
+  provider: codeIn(PROVIDERS)
     .default('openai')
     .describe("`compatible` is any other server with OpenAI's protocol, such as llama.cpp or vLLM."),
   name: text.describe('As the provider names the model. For Azure, the deployment.'),

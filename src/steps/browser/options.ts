@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { duration, text } from '../../workflow/fields.ts';
+import { HOUR } from '../../workflow/time.ts';
 
 const selector = z.string().min(1);
 
@@ -99,7 +100,7 @@ export const browserOptions = z.strictObject({
     .default(false)
     .describe('Accept any certificate, so anyone on the way can read the pages and the password.'),
   timeout: duration
-    .refine((ms) => ms > 0 && ms <= 3_600_000, 'expected more than 0 and at most 1h')
+    .refine((ms) => ms > 0 && ms <= HOUR, 'expected more than 0 and at most 1h')
     .prefault('30s')
     .describe('How long each operation may take.'),
 });

@@ -4,15 +4,15 @@ import type { Files } from '../../engine/item.ts';
 import type { Blobs } from '../../store/blobs.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { jsonObject, jsonValue, text } from '../../workflow/fields.ts';
-import { explain, fieldOf } from '../../workflow/issues.ts';
+import { firstIssue } from '../../workflow/issues.ts';
 import { isObject, type Json, type JsonObject } from '../../workflow/json.ts';
 import { requestOptions } from '../http/options.ts';
+import { UNKNOWN_TYPE } from '../item-files.ts';
 
 export type Description = z.input<typeof requestOptions>;
 
 const DEFAULT_TIMEOUT_MS = 300_000;
 const FORM = 'application/x-www-form-urlencoded';
-const BINARY = 'application/octet-stream';
 
 const login = z.object({
   username: text.optional(),
@@ -67,14 +67,14 @@ export async function describe(
 ): Promise<{ description: Description; files: Files }> {
   const { data: options, error } = helperOptions.safeParse(given);
   if (error) {
-    const [issue = { path: [], message: 'not a request' }] = explain(error.issues, given);
-    throw new MasarError('bad-option', `the request's ${fieldOf(issue)}: ${issue.message}`);
+    const { message, field } = firstIssue(error, given);
+    throw new MasarError('bad-option', `the request's ${field}: ${message}`);
   }
   if (options.withCredential && !credential)
     throw new MasarError('bad-option', 'a request with authentication needs a `credential` on the step');
   const files: Files = {};
   const store = async (base64: string): Promise<string> => {
-    const file = await blobs.put(Buffer.from(base64, 'base64'), { mimeType: BINARY });
+    const file = await blobs.put(Buffer.from(base64, 'base64'), { mimeType: UNKNOWN_TYPE });
     files[file.blob] = file;
     return file.blob;
   };

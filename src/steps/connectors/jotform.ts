@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { text } from '../../workflow/fields.ts';
 import type { Json, JsonObject } from '../../workflow/json.ts';
+import { HOUR } from '../../workflow/time.ts';
 import { defineConnector } from './define.ts';
 import { connectorPoller } from './poller.ts';
 import { path, type Service } from './service.ts';
@@ -19,7 +20,7 @@ const JOTFORM: Service = {
 };
 
 /** Its times name no zone, and go back an hour each autumn. */
-const OVERLAP_MS = 2 * 3_600_000;
+const OVERLAP_MS = 2 * HOUR;
 /** Parts of a form that ask nothing. */
 const LAYOUT = /^control_(head|button|text|divider|pagebreak|collapse|image|captcha)$/;
 

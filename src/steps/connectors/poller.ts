@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import type { Trigger } from '../../triggers/define.ts';
 import { definePoller, pollingOptions } from '../../triggers/poll/define.ts';
 import type { Entry, Look, Page, Source } from '../../triggers/poll/source.ts';
+import { MINUTE } from '../../workflow/time.ts';
 import type { Services } from '../define.ts';
 import { Client } from './client.ts';
 import { connectionOptions } from './define.ts';
@@ -53,7 +54,7 @@ export function connectorPoller<Shape extends z.ZodRawShape, Cursor = never>(
 }
 
 /** Services list a record some time after the time that they give it, so each look overlaps the last by this much. */
-const OVERLAP_MS = 10 * 60_000;
+const OVERLAP_MS = 10 * MINUTE;
 
 export interface TimeCursor {
   from: number;

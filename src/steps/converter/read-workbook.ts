@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { type CellObject, type Range, read, SSF, utils, type WorkBook } from '@e965/xlsx';
 import { MasarError, messageOf } from '../../workflow/error.ts';
+import { DAY } from '../../workflow/time.ts';
 import { type Cell, type Row, requireRoom } from '../files/cells.ts';
 
 export interface WorkbookOrder {
@@ -10,7 +11,6 @@ export interface WorkbookOrder {
   storedValues: boolean;
 }
 
-const DAY_MS = 86_400_000;
 const ERRORS = ['#NULL!', '#DIV/0!', '#VALUE!', '#REF!', '#NAME?', '#NUM!', '#N/A'];
 
 export async function readWorkbook({ path, sheet, range, storedValues }: WorkbookOrder): Promise<Row[]> {
@@ -62,7 +62,7 @@ function contentOf({ t: type, v: value, z: format, w: shown }: CellObject, store
   if (!SSF.is_date(format)) return value;
   const letters = format.replace(/"[^"]*"|\[[^\]]{3,}\]|\\./g, '');
   if (!/[dy]|mmm/i.test(letters)) return SSF.format('[hh]:mm:ss', value);
-  const date = new Date(epoch + Math.round((value * DAY_MS) / 1000) * 1000).toJSON();
+  const date = new Date(epoch + Math.round((value * DAY) / 1000) * 1000).toJSON();
   if (!date) return value;
   return date.slice(0, Number.isInteger(value) && !/h/i.test(letters) ? 10 : 19);
 }

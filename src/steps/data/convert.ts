@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import { z } from 'zod';
 import { asText, isObject, type Json } from '../../workflow/json.ts';
+import { shortened } from '../../workflow/text.ts';
 
 // The lenient readers load only when some text is not strict JSON.
 const require = createRequire(import.meta.url);
@@ -30,8 +31,7 @@ export function parseDamaged(text: string): Json | undefined {
 
 /** A value as messages show it. */
 export function quote(value: Json | undefined): string {
-  const text = JSON.stringify(value) ?? 'nothing';
-  return text.length > 80 ? `${text.slice(0, 80)}…` : text;
+  return shortened(JSON.stringify(value) ?? 'nothing', 80);
 }
 
 function toBoolean(value: Json): boolean | undefined {

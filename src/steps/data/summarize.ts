@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import type { Item, NewItem } from '../../engine/item.ts';
-import { addTo, groupBy } from '../../workflow/collections.ts';
+import { addTo } from '../../workflow/collections.ts';
 import { MasarError } from '../../workflow/error.ts';
+import { codeIn } from '../../workflow/fields.ts';
 import type { Json, JsonObject } from '../../workflow/json.ts';
 import { defineStep } from '../define.ts';
 import { getField, putKey } from '../field-path.ts';
@@ -21,7 +22,7 @@ const PREFIXES = {
 };
 
 const figure = z.strictObject({
-  take: z.enum(Object.keys(PREFIXES) as (keyof typeof PREFIXES)[]).describe('What to work out.'),
+  take: codeIn(PREFIXES).describe('What to work out.'),
   of: z.string().describe('The field.'),
   into: z.string().optional().describe('Default: a name such as `sum_amount`.'),
   separator: z.string().default(',').describe('For `join`.'),

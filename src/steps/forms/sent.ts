@@ -7,6 +7,7 @@ import { listOf } from '../../workflow/fields.ts';
 import type { JsonObject } from '../../workflow/json.ts';
 import { asText } from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
+import { UNKNOWN_TYPE } from '../item-files.ts';
 import type { Form } from './fields.ts';
 import type { Sent, Submission } from './validate.ts';
 
@@ -42,7 +43,7 @@ export async function keep(
   const { type, name } = about;
   try {
     const bytes = content instanceof Uint8Array ? content : new Uint8Array(await content.arrayBuffer());
-    return await blobs.put(bytes, { mimeType: type || 'application/octet-stream', ...(name && { fileName: name }) });
+    return await blobs.put(bytes, { mimeType: type || UNKNOWN_TYPE, ...(name && { fileName: name }) });
   } catch (error) {
     throw new MasarError('unavailable', 'the file could not be stored', {}, { cause: error });
   }

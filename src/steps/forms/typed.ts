@@ -1,5 +1,6 @@
 // Numbers, dates and addresses as people type them.
 import { DateTime } from 'luxon';
+import { withLatinDigits } from '../../workflow/text.ts';
 
 /** Keyboards and pasted text add these around digits in right-to-left text. */
 const DIRECTION_MARKS = /[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]/g;
@@ -9,13 +10,8 @@ export function withoutMarks(text: string): string {
   return text.replace(DIRECTION_MARKS, '').trim();
 }
 
-/** Both runs of Arabic-Indic digits start at a multiple of 16. */
-export function withLatinDigits(text: string): string {
-  return withoutMarks(text).replace(/[٠-٩۰-۹]/g, (digit) => String(digit.charCodeAt(0) % 16));
-}
-
 export function readNumber(typed: string): number | 'notNumber' | 'unclearComma' | 'tooManyDigits' {
-  const plain = withLatinDigits(typed)
+  const plain = plainly(typed)
     .replace(/(?<=\d)[\s٬](?=\d{3}(?!\d))/g, '')
     .replace('−', '-')
     .replace('٫', '.')
@@ -29,7 +25,7 @@ export function readNumber(typed: string): number | 'notNumber' | 'unclearComma'
 
 /** Takes only dates that start with the year, since any other order could mean two days. */
 export function readDate(typed: string, format = 'yyyy-MM-dd'): string | undefined {
-  const date = DateTime.fromFormat(withLatinDigits(typed).replace(/[/.]/g, '-'), 'yyyy-M-d', { locale: 'en-US' });
+  const date = DateTime.fromFormat(plainly(typed).replace(/[/.]/g, '-'), 'yyyy-M-d', { locale: 'en-US' });
   return date.isValid ? date.toFormat(format) : undefined;
 }
 
@@ -39,7 +35,7 @@ export function readEmail(typed: string): string | undefined {
 }
 
 export function readPhone(typed: string): string | undefined {
-  const number = withLatinDigits(typed);
+  const number = plainly(typed);
   return /^\+?[\d\s().-]{3,30}$/.test(number) && /\d/.test(number) ? number : undefined;
 }
 
@@ -51,4 +47,8 @@ export function readUrl(typed: string): string | undefined {
 
 export function isTicked(sent = ''): boolean {
   return /^(on|true|yes|1)$/i.test(sent);
+}
+
+export function plainly(typed: string): string {
+  return withLatinDigits(withoutMarks(typed));
 }

@@ -86,3 +86,7 @@ export function localeOf({ language, title, description, fields = [] }: PageOpti
 export function wordsOf(page: PageOptions & Partial<Form>): Words {
   return WORDS[localeOf(page).language];
 }
+
+export function languageOfBrowser(acceptLanguage: string): Locale['language'] {
+  return /^ar\b/i.test(acceptLanguage) ? 'ar' : 'en';
+}

@@ -5,7 +5,7 @@ import type { HttpReply, HttpRequest } from '../../outbound/http-message.ts';
 import { describeReply } from '../../outbound/http-outcome.ts';
 import { failureOf, MasarError } from '../../workflow/error.ts';
 import { listOf } from '../../workflow/fields.ts';
-import { explain, fieldOf } from '../../workflow/issues.ts';
+import { readAs } from '../../workflow/issues.ts';
 import type { Json } from '../../workflow/json.ts';
 import { secretsIn } from '../../workflow/secrets.ts';
 import { type RequestOptions, requestOptions } from './options.ts';
@@ -34,11 +34,7 @@ export async function sendRequest(
   item: number,
   description: z.input<typeof requestOptions>,
 ): Promise<ParsedReply> {
-  const { data: options, error } = requestOptions.safeParse(description);
-  if (error) {
-    const [issue = { path: [], message: 'not a request' }] = explain(error.issues, description);
-    throw new MasarError('bad-option', issue.message, { field: fieldOf(issue) });
-  }
+  const options = readAs(requestOptions, description, 'bad-option');
   const reply = await perform(context, item, options);
   const { status, statusText, file, inDoubt = false } = reply;
   return { status, statusText, headers: headersOf(reply), body: bodyOf(reply, options.reply), file, inDoubt };

@@ -8,7 +8,7 @@ import { formPage } from '../forms/form-page.ts';
 import { type Content, html } from '../forms/html.ts';
 import { type Page, page, prose } from '../forms/page.ts';
 import type { Submission } from '../forms/validate.ts';
-import { localeOf } from '../forms/words.ts';
+import { languageOfBrowser, localeOf } from '../forms/words.ts';
 import { ANYONE } from './link.ts';
 
 /** The name under which a page sends the button that was pressed. */
@@ -91,7 +91,7 @@ export function closedPage(task: Task, status: number, isOwn = false): Page {
 
 /** It shows nothing of the task, so its language is the browser's. */
 export function blankPage(why: 'expired' | 'early', acceptLanguage = ''): Page {
-  const language = /^ar\b/i.test(acceptLanguage) ? 'ar' : 'en';
+  const language = languageOfBrowser(acceptLanguage);
   const [title, description] = WORDS[language][why];
   if (why === 'expired') return page({ title, description, language, status: 410, mark: 'failed' });
   const waiting = page({ title, description, language, status: 202, mark: 'waiting' });

@@ -2,6 +2,7 @@
 import { DateTime } from 'luxon';
 import type { Moment } from 'moment';
 import { MasarError } from '../../workflow/error.ts';
+import { withLatinDigits } from '../../workflow/text.ts';
 import { quote } from '../data/convert.ts';
 import { timeOf } from '../flow/operand.ts';
 
@@ -23,9 +24,7 @@ const LEAST_MILLISECONDS = 1e11;
 
 /** The result keeps the offset that the text names, where it names one. */
 export function readDate(value: string | number, reading: Reading): DateTime<true> {
-  const text = String(value)
-    .trim()
-    .replace(/[٠-٩۰-۹]/g, (digit) => String(digit.charCodeAt(0) % 16));
+  const text = withLatinDigits(String(value).trim());
   const date = reading.pattern ? byPattern(text, reading.pattern, reading) : byLook(text, reading);
   if (date.isValid) return date as DateTime<true>;
   const expected = reading.pattern ? `of the form ${reading.pattern}` : 'that can be read without `fromFormat`';

@@ -5,6 +5,7 @@ import { inBatches } from '../../workflow/collections.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { listOf } from '../../workflow/fields.ts';
 import { limits } from '../../workflow/limits.ts';
+import { DAY } from '../../workflow/time.ts';
 import type { Content, Look, Page, Source } from '../poll/source.ts';
 import type { Login, Mailbox } from './mailbox.ts';
 import type { MailOptions } from './options.ts';
@@ -13,7 +14,7 @@ const ENVELOPES_AT_ONCE = 500;
 /** A page is stored whole, so it ends after this many mails that start something, or this much of them. */
 const [MAILS_PER_PAGE, BYTES_PER_PAGE] = [20, 16 * 1024 * 1024];
 /** After renumbering, an unknown mail this much older than the last one seen is history, such as a merged archive. */
-const OLD_AFTER_MS = 86_400_000;
+const OLD_AFTER_MS = DAY;
 const RECONNECT_AFTER_MS = 1000;
 
 interface Cursor {

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import { MasarError } from '../../workflow/error.ts';
-import { explain, fieldOf } from '../../workflow/issues.ts';
+import { firstIssue } from '../../workflow/issues.ts';
 import { type JsonObject, stringsIn } from '../../workflow/json.ts';
 import { isTemplate } from '../../workflow/template.ts';
 import type { ActiveTrigger } from '../define.ts';
@@ -24,8 +24,8 @@ export function looksOf<Looks>(
       for (const [key] of written) values[key] = await expressions.evaluate(key, scope, 0);
       const parsed = schema.safeParse(values);
       if (parsed.success) return parsed.data as Looks;
-      const [issue] = explain(parsed.error.issues, values);
-      throw new MasarError('bad-option', `${issue && fieldOf(issue)}: ${issue?.message}`);
+      const { message, field } = firstIssue(parsed.error, values);
+      throw new MasarError('bad-option', `${field}: ${message}`);
     } catch (error) {
       // The cause is for the operator, not for whoever opens the page.
       engine.ports.observer.trouble(`making the page of "${name}" in ${plan.version.workflowId}`, error);

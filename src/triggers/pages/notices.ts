@@ -1,7 +1,7 @@
 // The pages that only tell a person how things stand.
 import { html } from '../../steps/forms/html.ts';
 import { type Page, page } from '../../steps/forms/page.ts';
-import { type Locale, localeOf, WORDS } from '../../steps/forms/words.ts';
+import { type Locale, languageOfBrowser, localeOf, WORDS } from '../../steps/forms/words.ts';
 
 const en = {
   received: ['Thank you', 'Your answers have been received.'],
@@ -44,6 +44,6 @@ export function noticePage(notice: Notice, { language }: Locale, status: number)
 
 /** In place of an error in JSON. There may be no form to take the language from, so it is the browser's. */
 export function errorPage(status: number, acceptLanguage = ''): Page {
-  const locale = localeOf({ language: /^ar\b/i.test(acceptLanguage) ? 'ar' : 'en' });
+  const locale = localeOf({ language: languageOfBrowser(acceptLanguage) });
   return noticePage(BY_STATUS[status] ?? 'unavailable', locale, status);
 }

@@ -2,6 +2,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { History } from '../../engine/history.ts';
 import type { Status } from '../../engine/store.ts';
+import { isUnderWay } from '../../engine/store.ts';
 import { SHOWN_NOTE, type Shown, type VisitorReply } from '../../steps/forms/visitor.ts';
 import type { Reply } from '../../steps/respond/reply.ts';
 import { MasarError } from '../../workflow/error.ts';
@@ -65,7 +66,7 @@ async function look({ engine, plan, name }: ActiveTrigger<unknown>, key: string)
     .filter(([note]) => note.endsWith(`/${SHOWN_NOTE}`))
     .map(([, value]) => value as unknown as Shown)
     .map((each) => ({ ...each, answered: signals.has(each.id) }));
-  const underWay = status === 'queued' || status === 'running' || status === 'waiting';
+  const underWay = isUnderWay(status);
   return {
     executionId,
     status,

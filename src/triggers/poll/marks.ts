@@ -1,5 +1,6 @@
 // The values of a cursor field: times and rising ids, compared and moved in the spelling that the source gave them.
 import { MasarError } from '../../workflow/error.ts';
+import { DAY, MINUTE } from '../../workflow/time.ts';
 
 export type Mark = string | number;
 
@@ -59,8 +60,8 @@ function asIsoTime(text: string): Reading | undefined {
   if (!date) return undefined;
   const wall = Date.parse(`${date}T${minutes || '00:00'}${seconds}Z`);
   const [, sign, hours = 0, rest = 0] = /([+-])(\d\d):?(\d\d)?/.exec(zone ?? '') ?? [];
-  const rank = wall + Number(fraction) * 1000 - (sign === '-' ? -1 : 1) * (Number(hours) * 60 + Number(rest)) * 60_000;
-  const stepMs = seconds ? 1000 : minutes ? 60_000 : 86_400_000;
+  const rank = wall + Number(fraction) * 1000 - (sign === '-' ? -1 : 1) * (Number(hours) * 60 + Number(rest)) * MINUTE;
+  const stepMs = seconds ? 1000 : minutes ? MINUTE : DAY;
   const length = (date + separator + minutes + seconds).length;
   return {
     rank,

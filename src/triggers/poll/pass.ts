@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { failureOf, MasarError } from '../../workflow/error.ts';
 import { limits } from '../../workflow/limits.ts';
+import { DAY } from '../../workflow/time.ts';
 import type { ActiveTrigger } from '../define.ts';
 import type { StoredEvent } from '../ledger.ts';
 import type { Turn } from '../routine.ts';
@@ -8,12 +9,11 @@ import type { PollingOptions } from './define.ts';
 import { senderFor } from './sender.ts';
 import type { Content, Entry, Page, Source } from './source.ts';
 
-const DAY_MS = 86_400_000;
 const ENTRIES_PER_COMMIT = 500;
 /** A shorter reply is not taken for one that was cut short. */
 const SHORTEST_FULL_REPLY = 5;
 /** An id is forgotten when its source has not listed it for this long, unless it is among the most recent. */
-const [IDS_KEPT_MS, IDS_ALWAYS_KEPT] = [30 * DAY_MS, 10_000];
+const [IDS_KEPT_MS, IDS_ALWAYS_KEPT] = [30 * DAY, 10_000];
 
 export interface PollPlace<Cursor> {
   /** A digest of the source's identity. */
@@ -94,7 +94,7 @@ export class Pass<Cursor> {
     const ids = own.map(({ id }) => id);
     const known = await store.items.find(this.turn.ledger.record, ids);
     const now = engine.ports.clock.now();
-    for (const [id, seenAt] of known) if (seenAt < now - DAY_MS) this.stillListed.push(id);
+    for (const [id, seenAt] of known) if (seenAt < now - DAY) this.stillListed.push(id);
     return own.filter(({ id, surelyNew }) => (surelyNew || !known.has(id)) && known.set(id, now));
   }
 
@@ -155,7 +155,7 @@ export class Pass<Cursor> {
   private async forgetOldIds(): Promise<void> {
     const { store, engine } = this.trigger;
     const now = engine.ports.clock.now();
-    const today = Math.floor(now / DAY_MS);
+    const today = Math.floor(now / DAY);
     if (this.place.tidiedOn === today) return;
     await store.items.forget(this.turn.ledger.record, now - IDS_KEPT_MS, IDS_ALWAYS_KEPT);
     this.place.tidiedOn = today;

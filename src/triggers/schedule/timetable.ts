@@ -1,8 +1,8 @@
 import { Cron } from 'croner';
 import { DateTime } from 'luxon';
+import { DAY } from '../../workflow/time.ts';
 import type { Rule } from './timing.ts';
 
-const DAY_MS = 86_400_000;
 /** After this many dates that `onlyEvery` rules out, none is expected to pass. */
 const MOST_TRIES = 1000;
 
@@ -45,13 +45,13 @@ export class Timetable {
   }
 }
 
-function finderFor({ cron, every = DAY_MS, onlyEvery, anchor }: Rule, zone: string): Finder {
+function finderFor({ cron, every = DAY, onlyEvery, anchor }: Rule, zone: string): Finder {
   if (cron && !onlyEvery) return byPattern(cron, zone);
   const start = DateTime.fromISO(anchor, { zone }).startOf('second');
   if (cron && onlyEvery) return thinned(byPattern(cron, zone), onlyEvery, start);
-  if (every % DAY_MS !== 0) return byInterval(every, start.toMillis());
+  if (every % DAY !== 0) return byInterval(every, start.toMillis());
   const daily = byPattern(`${start.second} ${start.minute} ${start.hour} * * *`, zone);
-  return thinned(daily, { count: every / DAY_MS, unit: 'days' }, start);
+  return thinned(daily, { count: every / DAY, unit: 'days' }, start);
 }
 
 function byInterval(ms: number, start: number): Finder {
@@ -82,7 +82,7 @@ function thinned(find: Finder, { count, unit }: NonNullable<Rule['onlyEvery']>, 
   const numberOf = (time: number): number => {
     const { year, month, day } = DateTime.fromMillis(time, { zone: start.zone });
     if (unit === 'months') return (year - start.year) * 12 + month - start.month;
-    const days = (Date.UTC(year, month - 1, day) - Date.UTC(start.year, start.month - 1, start.day)) / DAY_MS;
+    const days = (Date.UTC(year, month - 1, day) - Date.UTC(start.year, start.month - 1, start.day)) / DAY;
     return unit === 'days' ? days : Math.floor(days / 7);
   };
   return (time, direction) => {

@@ -11,7 +11,8 @@ import {
 } from '../../../operations/workflows/drafts.ts';
 import { deleteWorkflow } from '../../../operations/workflows/versions.ts';
 import { checkNode } from '../../../workflow/check.ts';
-import { effectsOf, LOST_REPLY, type LostReply } from '../../../workflow/effect.ts';
+import { effectsOf, LOST_REPLY } from '../../../workflow/effect.ts';
+import { codeIn } from '../../../workflow/fields.ts';
 import { limits } from '../../../workflow/limits.ts';
 import { outlineOf } from '../../../workflow/outline.ts';
 import { toYaml } from '../../../workflow/yaml.ts';
@@ -29,7 +30,7 @@ export const effect = z.object({
   step: z.string(),
   safety: z.enum(['read', 'repeatable', 'keyed', 'once']),
   systems: z.array(z.string().nullable()).describe('Null is one that only its credential or its data names.'),
-  ifReplyLost: z.enum(Object.keys(LOST_REPLY) as [LostReply]),
+  ifReplyLost: codeIn(LOST_REPLY),
 });
 
 const saved = z.object({

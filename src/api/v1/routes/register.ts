@@ -4,6 +4,7 @@ import { type Entry, entriesFor, recordReview } from '../../../operations/workfl
 import { requireWorkflow } from '../../../operations/workflows/versions.ts';
 import type { Queries } from '../../../store/database.ts';
 import { listWorkflows, type WorkflowRow } from '../../../store/workflows.ts';
+import { shortened } from '../../../workflow/text.ts';
 import { finding, isoTime, time } from '../fields.ts';
 import { pageIn, pageSchema, paging } from '../paging.ts';
 import { defineRoute } from '../route.ts';
@@ -49,7 +50,7 @@ function cellOf(value: Entry[keyof Entry]): string | boolean | null {
     .flat()
     .map((each) => (typeof each === 'string' ? each : each.code + (each.step ? ` (${each.step})` : '')))
     .join('; ');
-  return text.length > 32_000 ? `${text.slice(0, 32_000)}…` : text;
+  return shortened(text, 32_000);
 }
 
 export const registerRoutes = [

@@ -4,9 +4,10 @@ import { isObject, type Json } from '../../../workflow/json.ts';
 import { optional, renamed, required } from '../apps/app.ts';
 import type { NodeReader } from '../node-reader.ts';
 import { credentialOf, milliseconds } from '../nodes/http-shared.ts';
+import { unlessEmpty } from '../options.ts';
 import { handlesErrors } from '../step-settings.ts';
 import { schemaIn } from './schemas.ts';
-import { type Options, type Parts, positive, readPart, unlessEmpty } from './shared.ts';
+import { type Options, type Parts, positive, readPart } from './shared.ts';
 
 const SAMPLING = Object.fromEntries(
   ['temperature', 'topP', 'frequencyPenalty', 'presencePenalty'].map((name) => [name, name]),

@@ -2,8 +2,9 @@
 import type { Json } from '../../../workflow/json.ts';
 import { optional, renamed, required } from '../apps/app.ts';
 import type { NodeReader } from '../node-reader.ts';
+import { unlessEmpty } from '../options.ts';
 import { connectionOf, openAiExtras } from './models.ts';
-import { type Options, positive, type Translate, translator, unlessEmpty } from './shared.ts';
+import { type Options, positive, type Translate, translator } from './shared.ts';
 import { asking, BODY, byOperation, editedImages, inputsOf, messageAt } from './vendors.ts';
 
 const CHOICE = '$response.body.choices[0]';

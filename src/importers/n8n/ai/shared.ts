@@ -1,5 +1,5 @@
 // What the translators of n8n's nodes for models share.
-import type { Json, JsonObject } from '../../../workflow/json.ts';
+import type { Json } from '../../../workflow/json.ts';
 import { optional } from '../apps/app.ts';
 import type { NodeReader } from '../node-reader.ts';
 import type { Translator } from '../translator.ts';
@@ -42,12 +42,6 @@ export function readPart<Read>(node: NodeReader | undefined, parts: Parts<Read>)
 export function positive(node: NodeReader, path: string): Json | undefined {
   const value = optional(node, path);
   return typeof value === 'number' && value <= 0 ? undefined : value;
-}
-
-/** Without its undefined fields; undefined when that leaves nothing. */
-export function unlessEmpty(options: Options): JsonObject | undefined {
-  const defined = Object.entries(options).filter(([, value]) => value !== undefined);
-  return defined.length > 0 ? (Object.fromEntries(defined) as JsonObject) : undefined;
 }
 
 /** How many items n8n gives the model at once. */

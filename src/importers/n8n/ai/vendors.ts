@@ -2,9 +2,10 @@
 import type { Json } from '../../../workflow/json.ts';
 import { optional, pick, renamed, required } from '../apps/app.ts';
 import type { NodeReader } from '../node-reader.ts';
+import { unlessEmpty } from '../options.ts';
 import { connectionOf } from './models.ts';
 import { toolsOf } from './parts.ts';
-import { type Options, positive, type Translate, translator, unlessEmpty } from './shared.ts';
+import { type Options, positive, type Translate, translator } from './shared.ts';
 
 export const BODY = '{{ $response.body }}';
 

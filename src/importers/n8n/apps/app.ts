@@ -144,9 +144,3 @@ export function asTextOf(value: Json): Json {
     ? `{{ '' }}${value}`
     : value;
 }
-
-/** Those that are set. Undefined when none is. */
-export function given(options: Options): JsonObject | undefined {
-  const entries = Object.entries(options).filter(([, value]) => value !== undefined);
-  return entries.length > 0 ? (Object.fromEntries(entries) as JsonObject) : undefined;
-}

@@ -1,8 +1,8 @@
 import type { NodeReader } from '../node-reader.ts';
+import { unlessEmpty } from '../options.ts';
 import type { Translation } from '../translator.ts';
 import {
   appTranslator,
-  given,
   limitOf,
   type Operations,
   type Options,
@@ -48,13 +48,13 @@ const RESOURCES: Record<string, Operations> = {
       ...serverOf(node),
       title: required(node, 'name'),
       kind: node.value('type'),
-      fields: given(renamed(node, 'options', CHANNEL)),
+      fields: unlessEmpty(renamed(node, 'options', CHANNEL)),
     }),
     update: (node) => ({
       type: 'update-channel',
       ...channelOf(node),
       title: optional(node, 'name'),
-      fields: given(renamed(node, 'options', CHANNEL)),
+      fields: unlessEmpty(renamed(node, 'options', CHANNEL)),
     }),
     get: (node) => ({ type: 'get-channel', ...channelOf(node) }),
     getAll: (node) => ({
@@ -120,7 +120,7 @@ function earlyPost(node: NodeReader): Translation {
     text: node.value('text'),
     ...AS_WRITTEN,
     ...renamed(node, 'options', { avatarUrl: 'iconUrl', tts: 'speak', ...same('username', 'embeds', 'flags') }),
-    fields: given(
+    fields: unlessEmpty(
       renamed(node, 'options', { allowedMentions: 'allowed_mentions', ...same('components', 'attachments') }),
     ),
     brief: true,
@@ -129,7 +129,7 @@ function earlyPost(node: NodeReader): Translation {
 
 function contentOf(node: NodeReader): Options {
   const embeds = node.rows('embeds.values').map((row) => {
-    const [json, fields] = [node.value(`${row}.json`, {}), given(renamed(node, row, EMBED)) ?? {}];
+    const [json, fields] = [node.value(`${row}.json`, {}), unlessEmpty(renamed(node, row, EMBED)) ?? {}];
     return node.choice(`${row}.inputMethod`, ['fields', 'json']) === 'json' ? json : fields;
   });
   const files = node.rows('files.values').map((row) => node.value(`${row}.inputFieldName`, 'data'));

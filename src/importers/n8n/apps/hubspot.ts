@@ -2,10 +2,11 @@
 import { listOf } from '../../../workflow/fields.ts';
 import type { Json, JsonObject } from '../../../workflow/json.ts';
 import type { NodeReader } from '../node-reader.ts';
+import { defined } from '../options.ts';
 import type { Translation } from '../translator.ts';
 import { appStep, limitOf, type Operations, type Options, optional, required, type Translate } from './app.ts';
 import { COMPANY, CONTACT, DEAL, ENGAGEMENTS, type Properties, TICKET } from './hubspot-properties.ts';
-import { defined, fieldsAt, mapAt } from './records.ts';
+import { fieldsAt, mapAt } from './records.ts';
 
 const PARTIES = ['contacts', 'companies'];
 const TICKET_LINKS = { associatedCompanyIds: 'companies', associatedContactIds: 'contacts' };

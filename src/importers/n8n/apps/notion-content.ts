@@ -4,9 +4,10 @@ import { BLOCK_TYPES } from '../../../steps/connectors/notion/content.ts';
 import type { Json, JsonObject } from '../../../workflow/json.ts';
 import { isTemplate } from '../../../workflow/template.ts';
 import type { NodeReader } from '../node-reader.ts';
+import { defined } from '../options.ts';
 import { type Options, optional, pick, rowsOf, same } from './app.ts';
 import { bound } from './bound.ts';
-import { defined, fieldsAt } from './records.ts';
+import { fieldsAt } from './records.ts';
 
 /** Where a row keeps its value, by the type of its property. */
 const VALUES: Record<string, string> = {

@@ -1,8 +1,8 @@
 // One plain read, so it becomes an HTTP step.
 import { credentialOf } from '../nodes/http-shared.ts';
+import { defined } from '../options.ts';
 import type { Translator } from '../translator.ts';
 import { type Options, optional, pick, required } from './app.ts';
-import { defined } from './records.ts';
 
 export const translators: Translator[] = [
   {

@@ -1,9 +1,9 @@
 import type { Json } from '../../../workflow/json.ts';
 import type { NodeReader } from '../node-reader.ts';
+import { unlessEmpty } from '../options.ts';
 import {
   appPoller,
   appStep,
-  given,
   limitOf,
   type Operations,
   type Options,
@@ -159,7 +159,7 @@ function mailOf(node: NodeReader, at: string, body: Json | undefined): Options {
     ...renamed(node, at, { ...recipients, ...same('replyTo', 'from', 'categories', 'subject') }),
     [isHtml ? 'html' : 'text']: body,
     attachments: files.length > 0 ? files : undefined,
-    fields: given({
+    fields: unlessEmpty({
       ...renamed(node, at, same('importance', 'isReadReceiptRequested')),
       internetMessageHeaders: rowsOf(node, `${at}.internetMessageHeaders.headers`, same('name', 'value')),
     }),
@@ -208,6 +208,6 @@ function eventOf(node: NodeReader): Options {
       timeZone: 'timezone',
       ...same('subject', 'start', 'end', 'location'),
     }),
-    fields: given(renamed(node, MORE, own)),
+    fields: unlessEmpty(renamed(node, MORE, own)),
   };
 }

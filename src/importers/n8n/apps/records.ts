@@ -2,12 +2,8 @@
 import { isObject, type Json, type JsonObject } from '../../../workflow/json.ts';
 import { isTemplate } from '../../../workflow/template.ts';
 import type { NodeReader } from '../node-reader.ts';
+import { defined } from '../options.ts';
 import { codeOf, type Options, optional, renamed } from './app.ts';
-
-/** Options as a value inside another option, where nothing may be undefined. */
-export function defined(options: Options): JsonObject {
-  return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined)) as JsonObject;
-}
 
 /** `renamed`, as the fields of a record. */
 export function fieldsAt(node: NodeReader, path: string, names: Record<string, string>): JsonObject {

@@ -1,8 +1,9 @@
 import type { JsonObject } from '../../../workflow/json.ts';
 import { isTemplate } from '../../../workflow/template.ts';
 import type { NodeReader } from '../node-reader.ts';
+import { defined } from '../options.ts';
 import { appStep, limitOf, type Operations, optional, required, rowsOf, same } from './app.ts';
-import { defined, fieldsAt } from './records.ts';
+import { fieldsAt } from './records.ts';
 
 const snake = (name: string): string => name.replace(/\B[A-Z]/g, '_$&').toLowerCase();
 const snaked = (...names: string[]): Record<string, string> =>

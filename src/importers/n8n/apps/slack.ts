@@ -1,10 +1,10 @@
 import { isObject, type Json, type JsonObject } from '../../../workflow/json.ts';
 import type { NodeReader } from '../node-reader.ts';
+import { unlessEmpty } from '../options.ts';
 import type { Translation } from '../translator.ts';
 import {
   appStep,
   asTextOf,
-  given,
   limitOf,
   modeOf,
   type Operations,
@@ -212,7 +212,7 @@ function attachmentsOf(node: NodeReader): Json | undefined {
   const attachments = node.rows('attachments').map((row): JsonObject => {
     const fields = rowsOf(node, `${row}.fields.item`, same('title', 'value', 'short'));
     const texts = fields?.map((each) => ({ short: true, ...each, value: asTextOf(each.value ?? '') }));
-    return given({ ...renamed(node, row, ATTACHMENT), fields: texts }) ?? {};
+    return unlessEmpty({ ...renamed(node, row, ATTACHMENT), fields: texts }) ?? {};
   });
   return attachments.length > 0 ? attachments : undefined;
 }

@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from '../../../workflow/json.ts';
 import type { NodeReader } from '../node-reader.ts';
-import { appStep, asTextOf, given, type Options, optional, renamed, required, same, type Translate } from './app.ts';
+import { unlessEmpty } from '../options.ts';
+import { appStep, asTextOf, type Options, optional, renamed, required, same, type Translate } from './app.ts';
 import { sendAndWait } from './send-and-wait.ts';
 
 const MORE = 'additionalFields';
@@ -21,7 +22,7 @@ const sendingFile = (kind: string): Translate =>
       ? { file: node.value('binaryPropertyName', 'data') }
       : { source: required(node, 'file') }),
     ...renamed(node, MORE, { parse_mode: 'format', ...same('caption', 'fileName') }),
-    fields: given(
+    fields: unlessEmpty(
       renamed(node, MORE, { thumb: 'thumbnail', ...same('duration', 'width', 'height', 'performer', 'title') }),
     ),
   }));
@@ -57,7 +58,7 @@ export const translators = [
           media: node.rows('media.media').map((row) => ({
             type: node.value(`${row}.type`, 'photo'),
             media: node.value(`${row}.media`, ''),
-            ...given(renamed(node, `${row}.${MORE}`, same('caption', 'parse_mode'))),
+            ...unlessEmpty(renamed(node, `${row}.${MORE}`, same('caption', 'parse_mode'))),
           })),
         })),
         sendChatAction: inChat('show-activity', (node) => ({

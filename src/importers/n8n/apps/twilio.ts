@@ -1,7 +1,8 @@
 // Twilio's own node, and that of its mail service SendGrid.
 import type { JsonObject } from '../../../workflow/json.ts';
 import type { NodeReader } from '../node-reader.ts';
-import { appStep, given, limitOf, type Options, optional, pick, renamed, required, same } from './app.ts';
+import { unlessEmpty } from '../options.ts';
+import { appStep, limitOf, type Options, optional, pick, renamed, required, same } from './app.ts';
 
 const MORE = 'additionalFields';
 
@@ -53,12 +54,12 @@ function pairsAt(node: NodeReader, path: string, key = 'key', value = 'value'): 
     if (name.includes('{{')) node.lacks(`an expression in ${row}.${key}`);
     return [name.replace(/^=/, ''), node.value(`${row}.${value}`, '')];
   });
-  return given(Object.fromEntries(pairs));
+  return unlessEmpty(Object.fromEntries(pairs));
 }
 
 function contactOf(node: NodeReader): JsonObject | undefined {
   const names = { firstName: 'first_name', lastName: 'last_name', postalCode: 'postal_code' };
-  return given({
+  return unlessEmpty({
     ...renamed(node, MORE, { ...names, stateProvinceRegion: 'state_province_region', ...same('city', 'country') }),
     ...renamed(node, `${MORE}.addressUi.addressValues`, { address1: 'address_line_1', address2: 'address_line_2' }),
     custom_fields: pairsAt(node, `${MORE}.customFieldsUi.customFieldValues`, 'fieldId', 'fieldValue'),
@@ -76,7 +77,7 @@ function mailOf(node: NodeReader): Options {
       ? { template: required(node, 'templateId'), values: pairsAt(node, 'dynamicTemplateFields.fields') }
       : { subject: node.value('subject'), [body]: node.value('contentValue') }),
     ...renamed(node, MORE, { ...others, ...same('attachments', 'categories') }),
-    fields: given({
+    fields: unlessEmpty({
       headers: pairsAt(node, `${MORE}.headers.details`),
       ip_pool_name: optional(node, `${MORE}.ipPoolName`),
     }),

@@ -1,7 +1,8 @@
 import type { JsonObject } from '../../../workflow/json.ts';
 import type { NodeReader } from '../node-reader.ts';
+import { defined } from '../options.ts';
 import { appStep, limitOf, type Operations, optional, required, same } from './app.ts';
-import { defined, fieldsAt } from './records.ts';
+import { fieldsAt } from './records.ts';
 
 const FIELDS = {
   ...same('title', 'content', 'slug', 'password', 'status', 'date', 'format', 'sticky', 'categories', 'tags', 'parent'),

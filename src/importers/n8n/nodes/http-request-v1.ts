@@ -1,6 +1,7 @@
 // Versions 1 and 2 of the HTTP Request node, whose parameters have little in common with later ones.
 import { limits } from '../../../workflow/limits.ts';
 import { isTemplate } from '../../../workflow/template.ts';
+import { HOUR } from '../../../workflow/time.ts';
 import type { NodeReader } from '../node-reader.ts';
 import {
   choiceOf,
@@ -24,7 +25,7 @@ const CREDENTIAL_TYPES = {
   oAuth1: 'oAuth1Api',
   oAuth2: 'oAuth2Api',
 };
-const DEFAULT_TIMEOUT_MS = 3_600_000;
+const DEFAULT_TIMEOUT_MS = HOUR;
 
 export function earlyRequest(node: NodeReader): Options {
   node.ignore('queryParametersUi', 'headerParametersUi', 'bodyParametersUi', 'sendBinaryData', 'binaryPropertyName');

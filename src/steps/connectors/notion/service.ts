@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { z } from 'zod';
+import { MINUTE } from '../../../workflow/time.ts';
 import { connectorPoller, pagesSince, type TimeCursor } from '../poller.ts';
 import { type Fields, path, type Request, type Service } from '../service.ts';
 import { notionId } from './content.ts';
@@ -26,7 +27,6 @@ export function query(database: string, json: Fields): Request {
   return { method: 'POST', safety: 'read', path: path`/v1/databases/${database}/query`, json };
 }
 
-const MINUTE_MS = 60_000;
 /** These can differ between two reads of a page that nobody has touched. */
 const UNSTEADY = ['files', 'formula', 'rollup'];
 
@@ -45,7 +45,7 @@ export const pageTrigger = connectorPoller<typeof options, TimeCursor>(NOTION, {
     pagesSince(look, async function* (from) {
       const timestamp = on === 'created' ? 'created_time' : 'last_edited_time';
       // Notion rounds its times down to the minute.
-      const filter = { timestamp, [timestamp]: { on_or_after: new Date(from - (from % MINUTE_MS)).toISOString() } };
+      const filter = { timestamp, [timestamp]: { on_or_after: new Date(from - (from % MINUTE)).toISOString() } };
       for await (const pages of look.api.pages<Page>(
         query(database, { filter, sorts: [{ timestamp, direction: 'ascending' }] }),
         IN_BODY,

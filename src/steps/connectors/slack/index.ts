@@ -2,7 +2,7 @@
 import type { Files } from '../../../engine/item.ts';
 import { text } from '../../../workflow/fields.ts';
 import { type JsonObject, valueAt } from '../../../workflow/json.ts';
-import { fileKey } from '../../item-files.ts';
+import { fileKey, UNKNOWN_TYPE } from '../../item-files.ts';
 import { defineConnector } from '../define.ts';
 import { type Operation, operation, WithFiles } from '../operation.ts';
 import { offByDefault, optionalText, textList } from '../values.ts';
@@ -46,7 +46,7 @@ const upload = operation({
     // Slack drops an upload that is never completed, so only the last request has an effect.
     await call.api.send({
       ...{ method: 'POST', path: String(url), safety: 'repeatable', reply: 'text' },
-      ...{ content: [file ?? content ?? ''], contentType: 'application/octet-stream' },
+      ...{ content: [file ?? content ?? ''], contentType: UNKNOWN_TYPE },
     });
     const { files } = await call.api.send<{ files: JsonObject[] }>({
       ...write('files.completeUploadExternal', {

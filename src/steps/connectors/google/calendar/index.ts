@@ -6,6 +6,7 @@ import { dateIn, dateValue } from '../../dates.ts';
 import { defineConnector } from '../../define.ts';
 import { type Call, operation } from '../../operation.ts';
 import { ACTION_KEY, GONE_IS_DONE, path } from '../../service.ts';
+import { succeeded } from '../../values.ts';
 import { CALENDAR } from '../service.ts';
 import { type CalendarEvent, calendar, eventFrom, eventOptions, eventsOf, maxAttendees, sendUpdates } from './event.ts';
 import { eventTrigger } from './trigger.ts';
@@ -109,7 +110,7 @@ export const family = defineConnector({
         query: { sendUpdates: options.sendUpdates },
         ...GONE_IS_DONE,
       }),
-      output: () => ({ success: true }),
+      output: succeeded,
     }),
 
     search: operation({

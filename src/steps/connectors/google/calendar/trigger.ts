@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { text } from '../../../../workflow/fields.ts';
+import { DAY } from '../../../../workflow/time.ts';
 import { dateIn } from '../../dates.ts';
 import { connectorPoller, pagesSince, type TimeCursor } from '../../poller.ts';
 import { CALENDAR } from '../service.ts';
@@ -8,7 +9,7 @@ import { type CalendarEvent, calendar, eventsOf } from './event.ts';
 /** Google stamps a new event as updated a moment after it stamps it as made. */
 const MAKING_MS = 2000;
 /** Google refuses an `updatedMin` that is some weeks past, so after a longer gap every event is listed. */
-const RECENT_MS = 14 * 86_400_000;
+const RECENT_MS = 14 * DAY;
 
 const options = {
   calendar,

@@ -4,6 +4,7 @@ import { text } from '../../../../workflow/fields.ts';
 import { defineConnector } from '../../define.ts';
 import { type Call, limit, type Operation, operation, WithFiles } from '../../operation.ts';
 import { GONE_IS_DONE, path, type Request } from '../../service.ts';
+import { succeeded } from '../../values.ts';
 import { GMAIL } from '../service.ts';
 import { ask, createDraft, reply, send } from './compose.ts';
 import {
@@ -66,7 +67,7 @@ const deleting = (list: string, noun: string): Operation =>
     safety: 'repeatable',
     options: { id: text.describe(`The id of the ${noun}.`) },
     request: ({ id }) => ({ method: 'DELETE', path: ME + path`/${list}/${id}`, ...GONE_IS_DONE }),
-    output: () => ({ success: true }),
+    output: succeeded,
   });
 
 export const family = defineConnector({

@@ -5,6 +5,7 @@ import type { JsonObject } from '../../../../workflow/json.ts';
 import { defineConnector } from '../../define.ts';
 import { count, operation, WithFiles } from '../../operation.ts';
 import { path } from '../../service.ts';
+import { succeeded } from '../../values.ts';
 import { deletion } from '../drive/files.ts';
 import { SHEETS } from '../service.ts';
 import { read } from './read.ts';
@@ -99,7 +100,7 @@ export const family = defineConnector({
             deleteDimension: { range: { sheetId, dimension, ...each } },
           })),
         );
-        return entries.map(() => ({ success: true }));
+        return entries.map(succeeded);
       },
     }),
 
@@ -170,7 +171,7 @@ export const family = defineConnector({
       safety: 'repeatable',
       options: { spreadsheet },
       request: ({ spreadsheet }) => deletion(spreadsheet),
-      output: () => ({ success: true }),
+      output: succeeded,
     }),
   },
 });
