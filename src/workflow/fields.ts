@@ -24,6 +24,9 @@ export const jsonValue = z.any() as z.ZodType<Json, Json>;
 
 export const jsonObject = z.record(z.string(), jsonValue) as z.ZodType<JsonObject, JsonObject>;
 
+/** What a group of options gives once it is read. */
+export type Values<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
+
 export function listOf<T>(value: T | T[] | undefined): T[] {
   if (value === undefined) return [];
   return Array.isArray(value) ? value : [value];

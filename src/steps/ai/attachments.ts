@@ -6,7 +6,7 @@ import { z } from 'zod';
 import type { FileHandle, Item } from '../../engine/item.ts';
 import type { Blobs } from '../../store/blobs.ts';
 import { MasarError } from '../../workflow/error.ts';
-import { listOf } from '../../workflow/fields.ts';
+import { listOf, type Values } from '../../workflow/fields.ts';
 import type { JsonObject } from '../../workflow/json.ts';
 import type { Request } from '../connectors/service.ts';
 import { fieldNames } from '../data/fields.ts';
@@ -27,7 +27,7 @@ export const attachOptions = {
     .describe('The addresses of further files, as a list or with commas between them.'),
 };
 
-export type AttachOptions = z.output<z.ZodObject<typeof attachOptions>>;
+export type AttachOptions = Values<typeof attachOptions>;
 
 const DATA_URL = /^data:([^;,]+);base64,(.*)$/s;
 const TEXTUAL = /^(text\/|application\/(json|xml|yaml)$)/;

@@ -1,6 +1,7 @@
 // Cuts a long text into parts for a model.
 import { z } from 'zod';
 import { MasarError } from '../../workflow/error.ts';
+import type { Values } from '../../workflow/fields.ts';
 import { limits } from '../../workflow/limits.ts';
 import { count } from '../data/fields.ts';
 
@@ -13,7 +14,7 @@ export const chunkOptions = (size: number) => ({
     .describe('Where to cut, the best first. Without an empty one, a part may be longer than `chunkSize`.'),
 });
 
-export type Chunking = z.output<z.ZodObject<ReturnType<typeof chunkOptions>>>;
+export type Chunking = Values<ReturnType<typeof chunkOptions>>;
 
 export function chunksOf(text: string, chunking: Chunking): string[] {
   if (chunking.chunkOverlap >= chunking.chunkSize)

@@ -5,7 +5,7 @@ import type { FileHandle, Item, NewItem } from '../../engine/item.ts';
 import type { StepContext } from '../../engine/step.ts';
 import { binaryFieldsOf } from '../../expression/binary.ts';
 import type { Effect } from '../../workflow/effect.ts';
-import { codeIn, duration, jsonObject, jsonValue, text } from '../../workflow/fields.ts';
+import { codeIn, duration, jsonObject, jsonValue, text, type Values } from '../../workflow/fields.ts';
 import { asText, isObject, type Json, type JsonObject, plainJson } from '../../workflow/json.ts';
 import { convert } from '../data/convert.ts';
 import { setField } from '../field-path.ts';
@@ -69,7 +69,7 @@ export const askingOptions = {
   concurrency,
 };
 
-export type AskingOptions = z.output<z.ZodObject<typeof askingOptions>>;
+export type AskingOptions = Values<typeof askingOptions>;
 
 export const repairOptions = {
   repairs: z.int().min(0).max(10).default(1).describe('How often an answer that does not fit is sent back.'),

@@ -1,7 +1,7 @@
 // Where a long text comes from: the item, an expression, or files.
 import { z } from 'zod';
 import type { FileHandle, Item } from '../../engine/item.ts';
-import { jsonValue } from '../../workflow/fields.ts';
+import { jsonValue, type Values } from '../../workflow/fields.ts';
 import { asText, stringsIn } from '../../workflow/json.ts';
 import { fieldNames } from '../data/fields.ts';
 import { parseable, readText, requiredFile, startOf } from '../item-files.ts';
@@ -13,7 +13,7 @@ export const sourceOptions = {
   files: fieldNames.optional().describe("Instead, the keys of the item's text files or PDFs; `*` is all of them."),
 };
 
-type Source = z.output<z.ZodObject<typeof sourceOptions>>;
+type Source = Values<typeof sourceOptions>;
 
 /** One for each file, each page of a PDF, or each string. */
 export async function textsOf(work: Work, item: Item, { text, stringsOnly, files }: Source): Promise<string[]> {

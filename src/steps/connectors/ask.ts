@@ -1,6 +1,6 @@
 // "Send and wait": a human task whose link goes out through a connector.
 import { z } from 'zod';
-import { text } from '../../workflow/fields.ts';
+import { text, type Values } from '../../workflow/fields.ts';
 import { limits } from '../../workflow/limits.ts';
 import { askPeople, type Update } from '../tasks/ask.ts';
 import { checkDecisions, decisionOutputs, outcomeOfTask } from '../tasks/outcome.ts';
@@ -22,15 +22,15 @@ const asking = {
     ),
 };
 
-type Values<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>> & z.output<z.ZodObject<typeof asking>>;
+type Asked<Shape extends z.ZodRawShape> = Values<Shape> & Values<typeof asking>;
 
 export interface Asking<Shape extends z.ZodRawShape> {
   /** Where the message goes, such as a channel. Every such operation also has `message`, `title` and `linkLabel`. */
   options: Shape;
   /** Mail addresses, or names such as `slack:C123`. Each gets a link of its own. */
-  assignees(options: Values<Shape>): string[];
+  assignees(options: Asked<Shape>): string[];
   /** Sends the message with `notice.url` to `notice.to`: at first, and on each reminder. */
-  tell(notice: Update['notices'][number], options: Values<Shape>, call: Call): Promise<unknown>;
+  tell(notice: Update['notices'][number], options: Asked<Shape>, call: Call): Promise<unknown>;
 }
 
 export function askOperation<Shape extends z.ZodRawShape>({ options, assignees, tell }: Asking<Shape>): Operation {
@@ -47,7 +47,7 @@ export function askOperation<Shape extends z.ZodRawShape>({ options, assignees, 
     async run(values, call) {
       const { context, services, item, index } = call;
       const { message, fields, answersOnly } = values;
-      const all = values as Values<Shape>;
+      const all = values as Asked<Shape>;
       const request = {
         ...values,
         description: message,

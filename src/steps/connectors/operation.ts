@@ -3,6 +3,7 @@ import type { FileHandle, Files, Item } from '../../engine/item.ts';
 import type { Safety } from '../../engine/journal.ts';
 import type { StepContext } from '../../engine/step.ts';
 import type { StepDeclaration } from '../../workflow/declaration.ts';
+import type { Values } from '../../workflow/fields.ts';
 import type { Services } from '../define.ts';
 import type { Client } from './client.ts';
 import type { Listing } from './paging.ts';
@@ -42,8 +43,6 @@ export interface Call {
   /** One of the item's files; with no name, its only one, or `data`. Throws if there is none. */
   file(name?: string): FileHandle;
 }
-
-type Values<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
 
 interface Common<Shape extends z.ZodRawShape>
   extends Pick<StepDeclaration, 'summary' | 'literal' | 'check' | 'outputs' | 'heededOutputs'> {

@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import type { Trigger } from '../../triggers/define.ts';
 import { definePoller, pollingOptions } from '../../triggers/poll/define.ts';
 import type { Entry, Look, Page, Source } from '../../triggers/poll/source.ts';
+import type { Values } from '../../workflow/fields.ts';
 import { MINUTE } from '../../workflow/time.ts';
 import type { Services } from '../define.ts';
 import { Client } from './client.ts';
@@ -24,8 +25,8 @@ export interface ConnectorPoller<Shape extends z.ZodRawShape, Cursor>
   /** Beside those of every polling trigger, and `credential`. */
   options: Shape;
   /** Names what is read. When it changes, the next look is a first one. */
-  identity(options: z.output<z.ZodObject<Shape>>): Sparse;
-  pages(options: z.output<z.ZodObject<Shape>>, look: Watching<Cursor>): AsyncIterable<Page<Cursor>>;
+  identity(options: Values<Shape>): Sparse;
+  pages(options: Values<Shape>, look: Watching<Cursor>): AsyncIterable<Page<Cursor>>;
 }
 
 export function connectorPoller<Shape extends z.ZodRawShape, Cursor = never>(
@@ -38,7 +39,7 @@ export function connectorPoller<Shape extends z.ZodRawShape, Cursor = never>(
     check,
     options: pollingOptions.extend({ ...connectionOptions(service), ...(shape as object) }),
     source({ options, engine, plan }, services): Source<Cursor> {
-      const own = options as unknown as z.output<z.ZodObject<Shape>>;
+      const own = options as unknown as Values<Shape>;
       const { credential, timeout } = options;
       const connection = { service, credentials: services.credentials, credential, timeout, index: 0 };
       return {

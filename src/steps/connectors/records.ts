@@ -1,7 +1,7 @@
 // What the connectors of services that keep records have in common.
 import { z } from 'zod';
 import type { Files, Item } from '../../engine/item.ts';
-import { jsonObject } from '../../workflow/fields.ts';
+import { jsonObject, type Values } from '../../workflow/fields.ts';
 import type { JsonObject } from '../../workflow/json.ts';
 import { fieldNames } from '../data/fields.ts';
 import type { Client } from './client.ts';
@@ -15,7 +15,7 @@ export const recordValues = {
 
 export const matchAll = z.enum(['all', 'any']).default('all').describe('How many of the conditions must hold.');
 
-export function valuesOf({ values, except }: z.output<z.ZodObject<typeof recordValues>>, item: Item): JsonObject {
+export function valuesOf({ values, except }: Values<typeof recordValues>, item: Item): JsonObject {
   const given = Object.entries(values ?? item.json);
   return Object.fromEntries(given.filter(([name, value]) => value !== undefined && !except.includes(name)));
 }

@@ -1,7 +1,7 @@
 // Supabase's tables, through its PostgREST API.
 import { z } from 'zod';
 import { MasarError } from '../../workflow/error.ts';
-import { text } from '../../workflow/fields.ts';
+import { text, type Values } from '../../workflow/fields.ts';
 import type { JsonObject } from '../../workflow/json.ts';
 import { fieldNames } from '../data/fields.ts';
 import { defineConnector } from './define.ts';
@@ -30,8 +30,8 @@ const choosing = {
     .optional()
     .describe("More of PostgREST's own, as in an address: `status=in.(new,open)`. Put data in `where`."),
 };
-type Table = z.output<z.ZodObject<typeof table>>;
-type Choosing = z.output<z.ZodObject<typeof choosing>>;
+type Table = Values<typeof table>;
+type Choosing = Values<typeof choosing>;
 type Adding = Table & Parameters<typeof valuesOf>[0];
 
 export const family = defineConnector({

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Safety } from '../../workflow/effect.ts';
 import { MasarError } from '../../workflow/error.ts';
-import { duration, jsonValue, listOf, text } from '../../workflow/fields.ts';
+import { duration, jsonValue, listOf, text, type Values } from '../../workflow/fields.ts';
 import { asText, isObject, type Json, type JsonObject } from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
 import type { Step } from '../define.ts';
@@ -35,7 +35,7 @@ const end = z.enum(['head', 'tail']).describe('Which end of the list.');
 function redisStep<Shape extends z.ZodRawShape>(
   name: string,
   { summary, safety, options }: { summary: string; safety: Safety; options: Shape },
-  run: (options: z.output<z.ZodObject<Shape>>, send: Send) => Promise<JsonObject | undefined>,
+  run: (options: Values<Shape>, send: Send) => Promise<JsonObject | undefined>,
 ): Step {
   return {
     type: `redis.${name}`,
@@ -59,7 +59,7 @@ function redisStep<Shape extends z.ZodRawShape>(
   };
 }
 
-function holding(value: Json | undefined, { field, literalNames }: z.output<z.ZodObject<typeof result>>): JsonObject {
+function holding(value: Json | undefined, { field, literalNames }: Values<typeof result>): JsonObject {
   return setField({}, field, value ?? null, literalNames);
 }
 

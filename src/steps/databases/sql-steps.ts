@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Dialect, Statement } from '../../outbound/databases/request.ts';
 import type { Problem } from '../../workflow/declaration.ts';
 import { MasarError, messageOf } from '../../workflow/error.ts';
-import { jsonObject, jsonValue, listOf } from '../../workflow/fields.ts';
+import { jsonObject, jsonValue, listOf, type Values } from '../../workflow/fields.ts';
 import type { Json, JsonObject } from '../../workflow/json.ts';
 import { splitTemplate } from '../../workflow/template.ts';
 import { limit } from '../connectors/operation.ts';
@@ -37,7 +37,6 @@ const row = {
 const returned = { returning: names.default(['*']).describe('The columns of the row to put out.') };
 const match = names.describe('The columns, among the values, by which a row is known.');
 
-type Values<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
 const writes = () => ({ mode: 'transaction' }) as const;
 
 export function sqlSteps(dialect: Dialect): Step[] {

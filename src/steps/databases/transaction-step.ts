@@ -6,7 +6,7 @@ import type { DatabaseRequest, Dialect, Statement, StatementResult } from '../..
 import type { StepDeclaration } from '../../workflow/declaration.ts';
 import { CALL_IT_REPEATABLE, type Effect, type Safety } from '../../workflow/effect.ts';
 import { failureOf, MasarError } from '../../workflow/error.ts';
-import { duration } from '../../workflow/fields.ts';
+import { duration, type Values } from '../../workflow/fields.ts';
 import { isObject, type Json, type JsonObject } from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
 import type { Step } from '../define.ts';
@@ -62,7 +62,7 @@ export interface SqlOperation<Shape extends z.ZodRawShape>
   extends Pick<StepDeclaration, 'summary' | 'literal' | 'check'> {
   options: Shape;
   conduct(written: JsonObject): Conduct;
-  statements(options: z.output<z.ZodObject<Shape>>, json: JsonObject): Statement[];
+  statements(options: Values<Shape>, json: JsonObject): Statement[];
   /** Puts the next item's statement into the one before, if it can. That must give one row for each item. */
   absorb?(into: Statement, next: Statement): boolean;
 }

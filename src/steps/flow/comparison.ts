@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import { jsonValue } from '../../workflow/fields.ts';
+import { jsonValue, type Values } from '../../workflow/fields.ts';
 import { KINDS, mismatch, type Operand, operand } from './operand.ts';
 
 const other = jsonValue.optional();
@@ -37,7 +37,7 @@ export const comparisonFields = {
   ignoreCase: z.boolean().optional(),
 };
 
-export type Comparison = z.output<z.ZodObject<typeof comparisonFields>>;
+export type Comparison = Values<typeof comparisonFields>;
 
 export interface Surroundings {
   zone: string;

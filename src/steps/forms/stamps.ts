@@ -1,5 +1,6 @@
 import { DateTime } from 'luxon';
 import { z } from 'zod';
+import type { Values } from '../../workflow/fields.ts';
 import type { JsonObject } from '../../workflow/json.ts';
 
 export const stampFields = {
@@ -9,7 +10,7 @@ export const stampFields = {
     .describe('What the item has beside the answers: the time, `production`, any query of the address, the headers.'),
   utc: z.boolean().default(false).describe("Write `submittedAt` in UTC, instead of in the workflow's time zone."),
 };
-export type Stamps = z.output<z.ZodObject<typeof stampFields>>;
+export type Stamps = Values<typeof stampFields>;
 
 interface Circumstances {
   at: number;

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import type { Files } from '../../engine/item.ts';
 import { VISITOR_SIGNAL } from '../../engine/journal.ts';
 import type { Outputs, StepContext } from '../../engine/step.ts';
+import type { Values } from '../../workflow/fields.ts';
 import type { Json, JsonObject } from '../../workflow/json.ts';
 import { moment, timeAt } from '../flow/wait.ts';
 import type { Form } from './fields.ts';
@@ -33,7 +34,7 @@ export const patienceFields = {
     .default('branch')
     .describe('With no answer by then, the items that came in leave by an output named `timeout`, or go on.'),
 };
-type Patience = z.output<z.ZodObject<typeof patienceFields>>;
+type Patience = Values<typeof patienceFields>;
 
 export function outputsWithTimeout({ onTimeout }: JsonObject): string[] {
   return onTimeout === 'continue' ? ['main'] : ['main', 'timeout'];

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Item } from '../../engine/item.ts';
 import type { Mail } from '../../outbound/mail/message.ts';
 import { MasarError } from '../../workflow/error.ts';
-import { listOf, text } from '../../workflow/fields.ts';
+import { listOf, text, type Values } from '../../workflow/fields.ts';
 import { requiredFile } from '../item-files.ts';
 
 export const mailbox = z.union([z.string(), z.strictObject({ name: text.optional(), address: z.string() })]);
@@ -27,7 +27,7 @@ export const messageOptions = {
     ),
 };
 
-export type MessageOptions = z.output<z.ZodObject<typeof messageOptions>>;
+export type MessageOptions = Values<typeof messageOptions>;
 
 export async function mailOf(values: MessageOptions, item: Item): Promise<Omit<Mail, 'from'>> {
   const { mailboxesIn } = await import('./addresses.ts');

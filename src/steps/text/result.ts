@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import type { Item, NewItem } from '../../engine/item.ts';
 import { MasarError } from '../../workflow/error.ts';
+import type { Values } from '../../workflow/fields.ts';
 import type { Json, JsonObject } from '../../workflow/json.ts';
 import { literalNames } from '../data/fields.ts';
 import { getField, setField } from '../field-path.ts';
@@ -17,7 +18,7 @@ export const resultOptions = {
   ...keepOptions,
 };
 
-export type KeepOptions = z.output<z.ZodObject<typeof keepOptions>>;
+export type KeepOptions = Values<typeof keepOptions>;
 type ResultOptions = KeepOptions & { into: string; literalNames?: boolean };
 
 export function withResult(item: NewItem, options: ResultOptions, value: Json): NewItem {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { text } from '../../../workflow/fields.ts';
+import { text, type Values } from '../../../workflow/fields.ts';
 import type { JsonObject } from '../../../workflow/json.ts';
 import { fieldNames } from '../../data/fields.ts';
 import type { Client } from '../client.ts';
@@ -35,7 +35,7 @@ export const place = {
   base: idOf('app').describe('The id or the address of the base.'),
   table: idOf('tbl').describe('The name, id or address of the table.'),
 };
-export type Place = z.output<z.ZodObject<typeof place>>;
+export type Place = Values<typeof place>;
 
 export const shape = {
   flat: z.boolean().default(false).describe('Give the fields beside `id`, in place of under `fields`.'),
@@ -55,7 +55,7 @@ export function listing(where: Place, json: Fields): Request {
 export async function itemOf(
   api: Client,
   record: AirtableRecord,
-  { flat, download }: z.output<z.ZodObject<typeof shape>>,
+  { flat, download }: Values<typeof shape>,
 ): Promise<WithFiles> {
   const { fields, ...own } = record;
   const links = download.flatMap((name) =>

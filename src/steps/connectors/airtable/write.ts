@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { inBatches } from '../../../workflow/collections.ts';
 import { MasarError } from '../../../workflow/error.ts';
+import type { Values } from '../../../workflow/fields.ts';
 import type { Json, JsonObject } from '../../../workflow/json.ts';
 import { fieldNames } from '../../data/fields.ts';
 import type { Client } from '../client.ts';
@@ -24,8 +25,8 @@ const matching = {
   match: fieldNames.prefault('id').describe("The fields whose values find the record. `id` is the record's own."),
   several: z.enum(['fail', 'first', 'all']).default('fail').describe('Which to change when several records match.'),
 };
-type Writing = z.output<z.ZodObject<typeof writing>>;
-type Matching = z.output<z.ZodObject<typeof matching>>;
+type Writing = Values<typeof writing>;
+type Matching = Values<typeof matching>;
 
 export const create = operation({
   summary: 'Adds a record.',

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { MasarError } from '../../../workflow/error.ts';
-import { jsonObject, text } from '../../../workflow/fields.ts';
+import { jsonObject, text, type Values } from '../../../workflow/fields.ts';
 import type { JsonObject } from '../../../workflow/json.ts';
 import { PATH_SECRET } from '../../../workflow/secrets.ts';
 import type { Family } from '../../families.ts';
@@ -43,7 +43,7 @@ const recipient = {
 const brief = offByDefault.describe('Give only the main fields.');
 const settings = jsonObject.optional().describe("More fields of Discord's channel, such as `topic` or `parent_id`.");
 
-async function messagesPath(api: Client, { channel, user }: z.output<z.ZodObject<typeof recipient>>): Promise<string> {
+async function messagesPath(api: Client, { channel, user }: Values<typeof recipient>): Promise<string> {
   if (user === undefined) return path`/channels/${channel ?? ''}/messages`;
   const json = { recipient_id: user };
   const { id } = await api.send({ method: 'POST', path: '/users/@me/channels', json, safety: 'repeatable' });

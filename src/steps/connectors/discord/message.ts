@@ -1,6 +1,5 @@
 // A message, as a bot and a webhook both send it.
-import type { z } from 'zod';
-import { listOf } from '../../../workflow/fields.ts';
+import { listOf, type Values } from '../../../workflow/fields.ts';
 import { isObject, type Json } from '../../../workflow/json.ts';
 import { dateIn } from '../dates.ts';
 import { type Call, count } from '../operation.ts';
@@ -37,7 +36,7 @@ export const messageOptions = {
 };
 
 export function messageBody(
-  options: z.output<z.ZodObject<typeof messageOptions>>,
+  options: Values<typeof messageOptions>,
   own: Fields,
   call: Call,
 ): Pick<Request, 'method' | 'json' | 'multipart' | 'files'> {

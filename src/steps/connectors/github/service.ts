@@ -1,5 +1,4 @@
-import type { z } from 'zod';
-import { text } from '../../../workflow/fields.ts';
+import { text, type Values } from '../../../workflow/fields.ts';
 import { path, type Service } from '../service.ts';
 
 export const GITHUB: Service = {
@@ -38,7 +37,7 @@ export const repo = {
     'The name or address of the repository.',
   ),
 };
-export type Repo = z.output<z.ZodObject<typeof repo>>;
+export type Repo = Values<typeof repo>;
 
 export const repoOf = ({ owner, repository }: Repo): string => path`/repos/${owner}/${repository}`;
 export const WHOLE = { items: '' };

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { codeIn, jsonObject, text } from '../../../workflow/fields.ts';
+import { codeIn, jsonObject, text, type Values } from '../../../workflow/fields.ts';
 import type { JsonObject } from '../../../workflow/json.ts';
 import { plainJson } from '../../../workflow/json.ts';
 import { fieldNames } from '../../data/fields.ts';
@@ -156,10 +156,7 @@ function timeOf(given: string | number | undefined, zone: string): string | unde
   return given ? dateIn(given, zone).toUTC().toISO() : undefined;
 }
 
-function videoOf(
-  options: Omit<z.output<z.ZodObject<typeof video>>, 'title'> & { title?: string | undefined },
-  zone: string,
-): Fields {
+function videoOf(options: Omit<Values<typeof video>, 'title'> & { title?: string | undefined }, zone: string): Fields {
   const { title, description, tags, category, language, privacy, publishAt } = options;
   return {
     snippet: { title, description, tags, categoryId: category, defaultLanguage: language },

@@ -1,7 +1,7 @@
 // The objects of HubSpot's CRM, through version 3 of its API.
 import { z } from 'zod';
 import { MasarError } from '../../../workflow/error.ts';
-import { jsonObject, text } from '../../../workflow/fields.ts';
+import { jsonObject, text, type Values } from '../../../workflow/fields.ts';
 import type { Json, JsonObject } from '../../../workflow/json.ts';
 import { asText } from '../../../workflow/json.ts';
 import { fieldNames } from '../../data/fields.ts';
@@ -62,7 +62,7 @@ export const wrapped = z
     'Give each property as `{ value }`, and the id also as the number `vid`, `companyId`, `dealId`, `objectId` or `engagement.id`.',
   );
 
-export function propertiesOf({ values, dates }: z.output<z.ZodObject<typeof writing>>, zone: string): Fields {
+export function propertiesOf({ values, dates }: Values<typeof writing>, zone: string): Fields {
   const written = (value: Json): string => (Array.isArray(value) ? value.map(asText).join(';') : asText(value));
   return Object.fromEntries([
     // Only empty text clears a property.

@@ -1,6 +1,5 @@
-import type { z } from 'zod';
 import { MasarError } from '../../../workflow/error.ts';
-import { jsonObject, text } from '../../../workflow/fields.ts';
+import { jsonObject, text, type Values } from '../../../workflow/fields.ts';
 import { fieldNames } from '../../data/fields.ts';
 import { operation } from '../operation.ts';
 import { amongNewest } from '../records.ts';
@@ -28,7 +27,7 @@ const named = (given: string | undefined, name = 'name'): Fields | undefined =>
   given ? { [/^\d+$/.test(given) ? 'id' : name]: given } : undefined;
 
 function fieldsOf(
-  options: z.output<z.ZodObject<typeof details>> & { summary?: string | undefined; issueType?: string | undefined },
+  options: Values<typeof details> & { summary?: string | undefined; issueType?: string | undefined },
 ): Fields {
   const { summary, description, labels, components, server } = options;
   const person = (given: string | undefined): Fields | undefined =>

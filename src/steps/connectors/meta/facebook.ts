@@ -1,5 +1,4 @@
-import type { z } from 'zod';
-import { text } from '../../../workflow/fields.ts';
+import { text, type Values } from '../../../workflow/fields.ts';
 import { pairsOf } from '../../http/fields.ts';
 import { defineConnector } from '../define.ts';
 import { operation } from '../operation.ts';
@@ -15,7 +14,7 @@ const target = {
   moreParameters: structure.describe('More of them, which `parameters` overrules.'),
 };
 
-function requestTo(options: z.output<z.ZodObject<typeof target>>): Request {
+function requestTo(options: Values<typeof target>): Request {
   const { node, edge, version } = options;
   const pairs = (['moreParameters', 'parameters'] as const).flatMap((name) => pairsOf(options[name], name));
   // The Graph API takes lists and objects as JSON text.

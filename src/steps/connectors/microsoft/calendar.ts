@@ -1,5 +1,4 @@
-import type { z } from 'zod';
-import { jsonObject, text } from '../../../workflow/fields.ts';
+import { jsonObject, text, type Values } from '../../../workflow/fields.ts';
 import type { JsonObject } from '../../../workflow/json.ts';
 import { dateIn, dateValue } from '../dates.ts';
 import { type Call, limit, operation } from '../operation.ts';
@@ -24,7 +23,7 @@ const details = {
   fields: jsonObject.optional().describe("More fields of Graph's event, such as `showAs` or `isOnlineMeeting`."),
 };
 
-function eventOf(options: z.output<z.ZodObject<typeof details>>, { context }: Call): Fields {
+function eventOf(options: Values<typeof details>, { context }: Call): Fields {
   const { subject, start, end, allDay, text, html, location, attendees } = options;
   const timeZone = options.timezone ?? context.workflow.timezone;
   const [from, to] = [start, end].map((given) =>
@@ -45,8 +44,7 @@ function eventOf(options: z.output<z.ZodObject<typeof details>>, { context }: Ca
 
 const calendarPath = (options: { mailbox: string | undefined }, id: string | undefined): string =>
   rootOf(options) + (id ? path`/calendars/${id}` : '/calendar');
-const eventPath = (options: z.output<z.ZodObject<typeof target>>): string =>
-  rootOf(options) + path`/events/${options.event}`;
+const eventPath = (options: Values<typeof target>): string => rootOf(options) + path`/events/${options.event}`;
 
 export const calendarOperations = {
   'create-event': operation({

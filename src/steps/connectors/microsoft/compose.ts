@@ -1,7 +1,7 @@
 // Writing mail in Outlook: new ones, answers and drafts.
 import { z } from 'zod';
 import type { Mailbox } from '../../../outbound/mail/message.ts';
-import { jsonObject, text } from '../../../workflow/fields.ts';
+import { jsonObject, text, type Values } from '../../../workflow/fields.ts';
 import type { JsonObject } from '../../../workflow/json.ts';
 import { fieldNames } from '../../data/fields.ts';
 import { html } from '../../forms/html.ts';
@@ -22,7 +22,7 @@ const composing = {
   categories: textList.optional().describe('Their names.'),
   fields: jsonObject.optional().describe("More fields of Graph's message, such as `importance`."),
 };
-type Composing = Partial<z.output<z.ZodObject<typeof composing>>>;
+type Composing = Partial<Values<typeof composing>>;
 
 const recipients = (list: Mailbox[]): Fields[] | undefined =>
   list.length > 0

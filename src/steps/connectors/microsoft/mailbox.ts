@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import type { FileHandle, Files } from '../../../engine/item.ts';
 import { MasarError } from '../../../workflow/error.ts';
+import type { Values } from '../../../workflow/fields.ts';
 import { type JsonObject, valueAt } from '../../../workflow/json.ts';
 import type { Client } from '../client.ts';
 import { dateIn, dateValue } from '../dates.ts';
@@ -19,7 +20,7 @@ export const formatOptions = {
   attachments: offByDefault.describe('Fetch the attached files.'),
   filePrefix: z.string().default('attachment_').describe('The files are named with this and a number.'),
 };
-type Format = z.output<z.ZodObject<typeof formatOptions>>;
+type Format = Values<typeof formatOptions>;
 
 export const filterOptions = {
   folders: textList.default([]).describe('The ids of folders to keep to.'),
@@ -32,7 +33,7 @@ export const filterOptions = {
   filter,
 };
 
-export function filterOf(options: z.output<z.ZodObject<typeof filterOptions>>, zone: string, first?: string): string {
+export function filterOf(options: Values<typeof filterOptions>, zone: string, first?: string): string {
   const { folders, exceptFolders, sender, status, hasAttachments, receivedAfter, receivedBefore } = options;
   const time = (given: string | number): string => dateIn(given, zone).toUTC().toISO();
   const conditions = [

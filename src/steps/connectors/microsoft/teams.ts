@@ -1,7 +1,7 @@
 // A message in Teams cannot carry a hidden key, so a send that gets no reply is held in doubt.
 import { z } from 'zod';
 import { MasarError } from '../../../workflow/error.ts';
-import { text } from '../../../workflow/fields.ts';
+import { text, type Values } from '../../../workflow/fields.ts';
 import { askOperation } from '../ask.ts';
 import { dateIn, dateValue } from '../dates.ts';
 import { defineConnector } from '../define.ts';
@@ -20,7 +20,7 @@ const place = {
   chat: optionalText.describe("A chat's id, in place of `team` and `channel`."),
   thread: optionalText.describe('In a channel, the id of the message that begins a thread.'),
 };
-type Place = z.output<z.ZodObject<typeof place>>;
+type Place = Values<typeof place>;
 
 function messagesIn({ team, channel, chat, thread }: Place): string {
   if (chat) return path`/v1.0/chats/${chat}/messages`;

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { ReplyRule } from '../../../outbound/http-dialect.ts';
 import { inBatches } from '../../../workflow/collections.ts';
 import { MasarError } from '../../../workflow/error.ts';
-import { jsonObject, text } from '../../../workflow/fields.ts';
+import { jsonObject, text, type Values } from '../../../workflow/fields.ts';
 import type { JsonObject } from '../../../workflow/json.ts';
 import type { Client } from '../client.ts';
 import { type Call, operation } from '../operation.ts';
@@ -122,11 +122,7 @@ async function appendTo(api: Client, id: string, all: z.output<typeof blocks>): 
   return added;
 }
 
-async function changesOf(
-  options: z.output<z.ZodObject<typeof changes>>,
-  holder: string,
-  { api, context }: Call,
-): Promise<Fields> {
+async function changesOf(options: Values<typeof changes>, holder: string, { api, context }: Call): Promise<Fields> {
   const { title, properties, types, keepIfEmpty, icon } = options;
   const given = Object.entries(properties).filter(
     ([name, value]) => value !== undefined && (value || !keepIfEmpty.includes(name)),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { text } from '../../../workflow/fields.ts';
+import { text, type Values } from '../../../workflow/fields.ts';
 import { isObject, type JsonObject, valueAt } from '../../../workflow/json.ts';
 import { askOperation } from '../ask.ts';
 import { dateIn, dateValue } from '../dates.ts';
@@ -15,7 +15,7 @@ export const reading = {
   markup: offByDefault.describe("Read `*bold*`, `<url|label>` and the rest of Slack's formatting in the text."),
   mentions: offByDefault.describe('Let `<@U123>` and `<!channel>` in the text notify people.'),
 };
-type Reading = z.output<z.ZodObject<typeof reading>>;
+type Reading = Values<typeof reading>;
 
 export function escaped(words: string, { markup, mentions }: Reading): string {
   if (mentions) return words;
@@ -31,7 +31,7 @@ const content = {
   linkNames: optionalFlag.describe('Turn `@group` and `#channel` into mentions.'),
 };
 
-function contentOf(options: z.output<z.ZodObject<typeof content>>): Fields {
+function contentOf(options: Values<typeof content>): Fields {
   const blocks = structureOf(options.blocks, 'blocks');
   const words = options.text ?? (valueAt(blocks, ['text']) as string | undefined);
   return {
@@ -58,7 +58,7 @@ const posting = {
   iconUrl: optionalText.describe("A picture to show in place of the app's."),
 };
 
-function postingOf(options: z.output<z.ZodObject<typeof posting>>): Fields {
+function postingOf(options: Values<typeof posting>): Fields {
   const { channel, thread, broadcast, markup, unfurlLinks, unfurlMedia, username, iconEmoji, iconUrl } = options;
   return {
     ...{ channel, thread_ts: thread || undefined, reply_broadcast: broadcast, ...contentOf(options), mrkdwn: markup },

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { MasarError } from '../../../workflow/error.ts';
-import { jsonObject, text } from '../../../workflow/fields.ts';
+import { jsonObject, text, type Values } from '../../../workflow/fields.ts';
 import { askOperation } from '../ask.ts';
 import { count, operation } from '../operation.ts';
 import type { Fields } from '../service.ts';
@@ -27,7 +27,7 @@ const delivery = {
   keyboard,
 };
 
-function deliveryOf({ chat, thread, replyTo, silent, keyboard }: z.output<z.ZodObject<typeof delivery>>): Fields {
+function deliveryOf({ chat, thread, replyTo, silent, keyboard }: Values<typeof delivery>): Fields {
   return {
     chat_id: chat,
     message_thread_id: thread || undefined,
@@ -39,7 +39,7 @@ function deliveryOf({ chat, thread, replyTo, silent, keyboard }: z.output<z.ZodO
 
 const wording = { text: text.describe('Up to 4,096 characters.'), format, hidePreview };
 
-function wordingOf({ text, format, hidePreview }: z.output<z.ZodObject<typeof wording>>): Fields {
+function wordingOf({ text, format, hidePreview }: Values<typeof wording>): Fields {
   return { text, parse_mode: parseMode(format), link_preview_options: hidePreview ? { is_disabled: true } : undefined };
 }
 

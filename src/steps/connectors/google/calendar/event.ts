@@ -1,6 +1,6 @@
 // The options that describe an event, and the event that Google is sent for them.
 import { z } from 'zod';
-import { text } from '../../../../workflow/fields.ts';
+import { text, type Values } from '../../../../workflow/fields.ts';
 import type { JsonObject } from '../../../../workflow/json.ts';
 import { dateIn, dateValue } from '../../dates.ts';
 import { count } from '../../operation.ts';
@@ -61,7 +61,7 @@ export function eventsOf(calendar: string): string {
   return path`/calendar/v3/calendars/${calendar}/events`;
 }
 
-export function eventFrom(options: Partial<z.output<z.ZodObject<typeof eventOptions>>>, zone: string): Fields {
+export function eventFrom(options: Partial<Values<typeof eventOptions>>, zone: string): Fields {
   const { summary, description, location, colorId, visibility, transparency, reminders, allDay } = options;
   const { guestsCanInviteOthers, guestsCanModify, guestsCanSeeOtherGuests, rrule, repeatUntil } = options;
   const [start, given] = [options.start, options.end].map((value) => (value ? dateIn(value, zone) : undefined));

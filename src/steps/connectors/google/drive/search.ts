@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { MasarError } from '../../../../workflow/error.ts';
-import { text } from '../../../../workflow/fields.ts';
+import { text, type Values } from '../../../../workflow/fields.ts';
 import { fieldNames } from '../../../data/fields.ts';
 import { boundValues, checkQuotes, filled, SYNTAX } from '../../bound.ts';
 import { operation } from '../../operation.ts';
@@ -16,7 +16,7 @@ const filter = {
     .describe('Only these types. One that ends in `/`, such as `image/`, is a whole kind.'),
 };
 
-function termsOf({ folder, only, mimeTypes }: z.output<z.ZodObject<typeof filter>>): (string | false | undefined)[] {
+function termsOf({ folder, only, mimeTypes }: Values<typeof filter>): (string | false | undefined)[] {
   if (folder === '') throw new MasarError('empty-option', 'no folder is named', { field: 'folder' });
   const types = mimeTypes.map((type) => `mimeType ${type.endsWith('/') ? 'contains' : '='} ${quoted(type)}`);
   return [

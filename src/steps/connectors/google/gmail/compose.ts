@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { attachmentsOf } from '../../../../outbound/mail/attachments.ts';
 import type { Mail } from '../../../../outbound/mail/message.ts';
 import { MasarError } from '../../../../workflow/error.ts';
-import { text } from '../../../../workflow/fields.ts';
+import { text, type Values } from '../../../../workflow/fields.ts';
 import type { JsonObject } from '../../../../workflow/json.ts';
 import { fieldNames } from '../../../data/fields.ts';
 import { html } from '../../../forms/html.ts';
@@ -23,7 +23,7 @@ const senderOptions = {
   senderName: text.optional().describe('The name that the reader sees.'),
 };
 
-type Sender = z.output<z.ZodObject<typeof senderOptions>>;
+type Sender = Values<typeof senderOptions>;
 type Outgoing = Omit<Mail, 'from'> & Sender & { threadId?: string | undefined; answers?: Message | undefined };
 
 async function ownAddress({ api }: Call): Promise<string> {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { MasarError } from '../../../../workflow/error.ts';
-import { text } from '../../../../workflow/fields.ts';
+import { text, type Values } from '../../../../workflow/fields.ts';
 import { defineConnector } from '../../define.ts';
 import { type Call, limit, type Operation, operation, WithFiles } from '../../operation.ts';
 import { GONE_IS_DONE, path, type Request } from '../../service.ts';
@@ -22,14 +22,14 @@ import {
 } from './messages.ts';
 import { mailTrigger } from './trigger.ts';
 
-type Listing = z.output<z.ZodObject<typeof formatOptions>> & { limit?: number | undefined };
+type Listing = Values<typeof formatOptions> & { limit?: number | undefined };
 
 const mailOrThread = {
   message: messageId.optional(),
   thread: threadId.optional().describe('Instead, the id of a whole thread.'),
 };
 
-function pathOf({ message, thread }: z.output<z.ZodObject<typeof mailOrThread>>): string {
+function pathOf({ message, thread }: Values<typeof mailOrThread>): string {
   if (!message && !thread) throw new MasarError('bad-option', 'no mail or thread is named', { field: 'message' });
   return ME + (message ? path`/messages/${message}` : path`/threads/${thread ?? ''}`);
 }

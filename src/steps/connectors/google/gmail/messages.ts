@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { Content } from '../../../../triggers/poll/source.ts';
 import { MasarError } from '../../../../workflow/error.ts';
-import { text } from '../../../../workflow/fields.ts';
+import { text, type Values } from '../../../../workflow/fields.ts';
 import type { JsonObject } from '../../../../workflow/json.ts';
 import { fieldNames } from '../../../data/fields.ts';
 import type { Services } from '../../../define.ts';
@@ -48,8 +48,8 @@ export const formatOptions = {
   filePrefix: z.string().default('attachment_').describe('The files are named by this and a number from 0.'),
 };
 
-type Filter = z.output<z.ZodObject<typeof filterOptions & typeof periodOptions>>;
-type Format = z.output<z.ZodObject<typeof formatOptions>>;
+type Filter = Values<typeof filterOptions & typeof periodOptions>;
+type Format = Values<typeof formatOptions>;
 
 const MAIN_HEADERS = ['From', 'To', 'Cc', 'Bcc', 'Subject'];
 const LABEL_ID = /^(?:Label_\d+|INBOX|SPAM|TRASH|UNREAD|STARRED|IMPORTANT|SENT|DRAFT|CHAT|CATEGORY_[A-Z]+)$/;

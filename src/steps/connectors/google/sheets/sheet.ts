@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { Problem } from '../../../../workflow/declaration.ts';
 import { MasarError } from '../../../../workflow/error.ts';
-import { text } from '../../../../workflow/fields.ts';
+import { text, type Values } from '../../../../workflow/fields.ts';
 import type { JsonObject } from '../../../../workflow/json.ts';
 import type { Client } from '../../client.ts';
 import { path, type Request, type Sparse } from '../../service.ts';
@@ -29,8 +29,8 @@ export const renderOptions = {
   serialDates: z.boolean().default(false).describe('Give dates as days since 30 December 1899, instead of as shown.'),
 };
 
-export type Place = z.output<z.ZodObject<typeof sheetOptions>>;
-export type Rendering = Partial<z.output<z.ZodObject<typeof renderOptions>>>;
+export type Place = Values<typeof sheetOptions>;
+export type Rendering = Partial<Values<typeof renderOptions>>;
 
 const RENDERINGS = { values: 'UNFORMATTED_VALUE', formatted: 'FORMATTED_VALUE', formulas: 'FORMULA' };
 

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { groupBy } from '../../../../workflow/collections.ts';
 import { MasarError } from '../../../../workflow/error.ts';
-import { text } from '../../../../workflow/fields.ts';
+import { text, type Values } from '../../../../workflow/fields.ts';
 import type { JsonObject } from '../../../../workflow/json.ts';
 import { count } from '../../operation.ts';
 import type { Cell } from './sheet.ts';
@@ -24,7 +24,7 @@ export const tableOptions = {
   stopAtEmpty: z.boolean().default(false).describe('The first empty row ends the table. Otherwise it is passed over.'),
 };
 
-type Layout = Partial<z.output<z.ZodObject<typeof tableOptions>>>;
+type Layout = Partial<Values<typeof tableOptions>>;
 
 export interface Row {
   /** As the sheet shows it. */

@@ -1,7 +1,7 @@
 // Puts records into the columns that a header names.
 import { z } from 'zod';
 import { MasarError } from '../../../../workflow/error.ts';
-import { jsonValue } from '../../../../workflow/fields.ts';
+import { jsonValue, type Values } from '../../../../workflow/fields.ts';
 import type { Json, JsonObject } from '../../../../workflow/json.ts';
 import type { Call } from '../../operation.ts';
 import { path, type Request } from '../../service.ts';
@@ -26,7 +26,7 @@ export const writeOptions = {
   headerRow: headerOptions.headerRow,
 };
 
-export type WriteOptions = z.output<z.ZodObject<typeof writeOptions>>;
+export type WriteOptions = Values<typeof writeOptions>;
 
 const STARTS_FORMULA = /^\s*(?:[=+@]|-(?![\d.,]+$))/;
 
