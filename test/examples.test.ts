@@ -5,7 +5,7 @@ import { castOf } from '../src/drill/cast.ts';
 import { drill } from '../src/drill/drill.ts';
 import { testsIn } from '../src/drill/testing.ts';
 import { readTestFile, testFileOf } from '../src/drill/tests/test-file.ts';
-import { filesAt, filesIn } from '../src/importers/index.ts';
+import { filesAt, filesIn } from '../src/importers/files.ts';
 
 const files = await filesIn('examples', { below: false });
 const offered = JSON.parse(readFileSync('web/start/text/en.json', 'utf8')).example;

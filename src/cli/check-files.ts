@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { readFiles } from '../importers/code.ts';
-import { filesAt, isScript } from '../importers/index.ts';
+import { filesAt, isScript } from '../importers/files.ts';
 import { claimsOf } from '../operations/workflows/versions.ts';
 import { catalog } from '../server/catalog.ts';
 import { readFolder } from '../server/workflow-folder.ts';

@@ -1,6 +1,6 @@
 import type { Api } from '../api/v1/client.ts';
 import { readText } from '../importers/document.ts';
-import { filesAt, filesBeside } from '../importers/index.ts';
+import { filesAt, filesBeside } from '../importers/files.ts';
 import { describeFailure, failureOf } from '../workflow/error.ts';
 import { complain, print, tell } from './output.ts';
 import { tellOfSetup } from './setup.ts';

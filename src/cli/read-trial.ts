@@ -1,5 +1,5 @@
 import { type FileReadings, readFiles } from '../importers/code.ts';
-import { isScript } from '../importers/index.ts';
+import { isScript } from '../importers/files.ts';
 import { takeIn } from '../operations/workflows/deploy.ts';
 import type { Codebase } from '../sdk/codebase.ts';
 import { catalog } from '../server/catalog.ts';

@@ -1,15 +1,13 @@
 // Runs a workflow once as it should go, and then once for each fault of each action.
 import { isUnderWay } from '../engine/store.ts';
-import { catalog } from '../server/catalog.ts';
-import { idOf } from '../workflow/definition.ts';
-import { effectsOf } from '../workflow/effect.ts';
 import { MasarError } from '../workflow/error.ts';
 import type { Cast } from './cast.ts';
 import { type Count, compare, kindOf, targetsIn } from './count.ts';
 import { FAULT_NAMES, FAULTS, type FaultName } from './faults.ts';
+import { notesOn, noteUnanswered } from './notes.ts';
 import { rehearse } from './rehearse.ts';
 import { remedyForFault, remedyForSecondDelivery, remedyForSharedKey } from './remedies.ts';
-import type { DrillReport, Note, Row } from './report.ts';
+import type { DrillReport, Row } from './report.ts';
 import type { Run } from './run.ts';
 import type { Script } from './script.ts';
 import type { Seen } from './stand-ins/outside.ts';
@@ -144,38 +142,4 @@ function requireStarted({ status, answer, problems }: Run): void {
   if (status !== 'not-started') return;
   const said = answer ? `; the trigger answered ${answer.status} ${JSON.stringify(answer.body).slice(0, 300)}` : '';
   throw new MasarError('not-started', `this event starts nothing${said}`);
-}
-
-function notesOn(cast: Cast, { run, seen, obliged }: Played): Note[] {
-  const failure = run.executions.find(({ deadLetter }) => deadLetter)?.error;
-  const reached = new Set(seen.map(({ workflow, step }) => `${workflow}/${step}`));
-  const unreached = cast
-    .map(({ workflow }) => workflow)
-    .filter((workflow) => run.executions.some((execution) => execution.workflow === idOf(workflow)))
-    .flatMap((workflow) =>
-      effectsOf(workflow.steps, catalog).filter(({ step }) => !reached.has(`${idOf(workflow)}/${step}`)),
-    );
-  const note = (code: Note['code'], step: string | undefined, message: string): Note => ({ code, step, message });
-  return [
-    ...(failure
-      ? [
-          note(
-            'fails-without-faults',
-            failure.step,
-            `it fails with no fault at all, so the drill stops here: ${failure.message}`,
-          ),
-        ]
-      : []),
-    ...unreached.map(({ step }) =>
-      note('not-reached', step, 'this event and these replies do not lead here, so it was not drilled'),
-    ),
-    ...obliged.map((step) => note('obliged', step, 'it was given the first decision, or an empty answer')),
-  ];
-}
-
-function noteUnanswered(notes: Note[], { step }: Seen): void {
-  if (notes.some((note) => note.code === 'look-up-unanswered' && note.step === step)) return;
-  const message =
-    'its look-up knows no reply that a stand-in can make up, so it ended in doubt; give `lookUps` in a test';
-  notes.push({ code: 'look-up-unanswered', step, message });
 }

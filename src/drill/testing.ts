@@ -5,7 +5,7 @@ import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { isStepType, isWorkflow, readCoded } from '../importers/code.ts';
 import { loadTypesIn, type Reading, readDocument } from '../importers/index.ts';
-import { refusalFor } from '../operations/workflows/versions.ts';
+import { refusalFor } from '../operations/workflows/validity.ts';
 import { declareStepType } from '../sdk/custom.ts';
 import { stored } from '../sdk/values.ts';
 import { catalog } from '../server/catalog.ts';

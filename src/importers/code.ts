@@ -13,7 +13,8 @@ import { typesIn } from '../workflow/declaration.ts';
 import { failureOf, MasarError } from '../workflow/error.ts';
 import type { Finding } from '../workflow/finding.ts';
 import { valueAt } from '../workflow/json.ts';
-import { checked, isScript, type Reading, readWorkflows, unreadable } from './index.ts';
+import { isScript } from './files.ts';
+import { checked, type Reading, readWorkflows, unreadable } from './index.ts';
 
 export interface FileReadings {
   file: string;

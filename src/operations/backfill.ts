@@ -12,7 +12,8 @@ import { optionsOf, triggerFields } from '../workflow/definition.ts';
 import { MasarError } from '../workflow/error.ts';
 import { limits } from '../workflow/limits.ts';
 import { type Following, Foreground } from './foreground.ts';
-import { requireRunnable, requireWorkflow } from './workflows/versions.ts';
+import { requireRunnable } from './workflows/validity.ts';
+import { requireWorkflow } from './workflows/versions.ts';
 import type { Workplace } from './workplace.ts';
 
 export interface BackfillRequest {

@@ -16,7 +16,7 @@ import { secretsIn } from '../workflow/secrets.ts';
 import { changeCredentials } from './credentials/credentials.ts';
 import { type Following, Foreground } from './foreground.ts';
 import { moveInlineKeys } from './workflows/inline-keys.ts';
-import { requireRunnable } from './workflows/versions.ts';
+import { requireRunnable } from './workflows/validity.ts';
 import type { Workplace } from './workplace.ts';
 
 export interface Trial {

@@ -5,7 +5,7 @@ import { basename, dirname, isAbsolute, join } from 'node:path';
 import { z } from 'zod';
 import { STATUSES } from '../../engine/store.ts';
 import { parseDocuments, readText } from '../../importers/document.ts';
-import { TEST_FILE } from '../../importers/index.ts';
+import { TEST_FILE } from '../../importers/files.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { jsonObject, jsonValue, listOf, text } from '../../workflow/fields.ts';
 import { isObject, type Json, valueAt } from '../../workflow/json.ts';

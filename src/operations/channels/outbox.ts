@@ -10,11 +10,10 @@ import { removeExecutions } from '../../store/removal.ts';
 import type { Tables } from '../../store/tables.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { DAY, MINUTE } from '../../workflow/time.ts';
-import { Foreground } from '../foreground.ts';
 import type { Workplace } from '../workplace.ts';
 import { dispatch, type Setback, setbackOf } from './carrier.ts';
-import { type Channel, listChannels, requireChannel } from './channels.ts';
-import { type Content, heartbeatEvery, type Letter } from './kinds.ts';
+import { type Channel, listChannels } from './channels.ts';
+import type { Content, Letter } from './kinds.ts';
 import type { Route } from './recipients.ts';
 
 type Notice = Selectable<Tables['notices']>;
@@ -60,60 +59,6 @@ export async function* deliverNotices(workplace: Workplace, engine: Engine): Asy
 export async function countWaiting(queries: Queries): Promise<Map<string, number>> {
   const counted = queries.selectFrom('notices').select(({ fn }) => ['channel', fn.countAll<number>().as('count')]);
   return new Map((await counted.groupBy('channel').execute()).map(({ channel, count }) => [channel, count]));
-}
-
-export async function postHeartbeats(workplace: Workplace, channels: Channel[]): Promise<void> {
-  const now = workplace.ports.clock.now();
-  for (const { name, every, dueAt } of channels.filter(({ kind, dueAt }) => kind === 'heartbeat' && dueAt <= now)) {
-    const everyMs = heartbeatEvery.parse(every);
-    await workplace.queries.transaction().execute(async (transaction) => {
-      const due = transaction.updateTable('channels').where((row) => row.and({ name, due_at: dueAt }));
-      const next = now - dueAt < everyMs ? dueAt + everyMs : now + everyMs;
-      if (!(await due.set({ due_at: next }).returning('name').executeTakeFirst())) return;
-      // One that has not got through is tried again instead.
-      const waiting = transaction.updateTable('notices').set({ due_at: now }).where('channel', '=', name);
-      if (!(await waiting.returning('id').executeTakeFirst()))
-        await post(
-          workplace,
-          transaction,
-          { channel: name, address: '' },
-          { type: 'heartbeat', subject: '', text: '' },
-        );
-    });
-  }
-}
-
-/** Sends a message now, with or without a server, and gives what went wrong. The channel's standing follows. */
-export async function testChannel(
-  workplace: Workplace,
-  name: string,
-  to: string | undefined,
-): Promise<string | undefined> {
-  const { ports, queries } = workplace;
-  const channel = await requireChannel(workplace, name);
-  const id = ports.random.id();
-  const address = to ?? /[^\s<]+@[^\s>]+/.exec(channel.from ?? '')?.[0] ?? '';
-  const route = { channel: name, address: channel.kind === 'mail' && !channel.to ? address : '' };
-  const content = { type: 'test', subject: 'A test', text: `Alerts can reach you through the channel "${name}".` };
-  const foreground = new Foreground(ports);
-  try {
-    await dispatch(workplace, foreground.engine, id, channel, {
-      ...content,
-      ...route,
-      id,
-      createdAt: ports.clock.now(),
-    });
-    await foreground.follow(id, { signal: AbortSignal.timeout(MINUTE), onProgress() {} });
-  } finally {
-    await foreground.stop();
-  }
-  const stored = await ports.store.load(id);
-  if (!stored || isUnderWay(stored.row.status))
-    return 'the other side has asked for a pause; the message goes when that ends';
-  const setback = setbackOf(channel, stored);
-  await queries.transaction().execute((transaction) => noteStanding(transaction, route, setback, ports.clock.now()));
-  await removeExecutions(workplace, [id]);
-  return setback?.message;
 }
 
 async function advance(workplace: Workplace, engine: Engine, channel: Channel, notice: Notice): Promise<void> {
@@ -175,7 +120,7 @@ async function conclude(
   await removeExecutions(workplace, [executionId]);
 }
 
-async function noteStanding(
+export async function noteStanding(
   transaction: Queries,
   { channel, address }: Pick<Route, 'channel' | 'address'>,
   setback: Setback | undefined,

@@ -3,7 +3,8 @@ import { changeWatch } from '../../store/monitoring/statistics.ts';
 import { readVersion } from '../../store/workflows.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { markRepeatable } from '../workflows/amend.ts';
-import { requireRunnable, requireValid, requireWorkflow } from '../workflows/versions.ts';
+import { requireRunnable, requireValid } from '../workflows/validity.ts';
+import { requireWorkflow } from '../workflows/versions.ts';
 import type { Workplace } from '../workplace.ts';
 
 /** With `newest`, on the published version of its workflow or, if there is none, the latest. */

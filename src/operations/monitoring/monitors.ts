@@ -2,7 +2,8 @@
 import type { Engine } from '../../engine/engine.ts';
 import { foldTallies, pruneStatistics } from '../../store/monitoring/statistics.ts';
 import { triggersArePaused } from '../../store/triggers/rows.ts';
-import { deliverNotices, postHeartbeats } from '../channels/outbox.ts';
+import { postHeartbeats } from '../channels/heartbeats.ts';
+import { deliverNotices } from '../channels/outbox.ts';
 import { Recipients } from '../channels/recipients.ts';
 import type { Workplace } from '../workplace.ts';
 import type { Alert, AlertKind, Condition } from './alert.ts';

@@ -10,7 +10,7 @@ import type { JsonObject } from '../../workflow/json.ts';
 import { outlineOf } from '../../workflow/outline.ts';
 import type { OpenedExecution } from '../executions/opened.ts';
 import { eventFor, planToTry, triggerToTry } from '../run-once.ts';
-import { requireRunnable, requireValid } from '../workflows/versions.ts';
+import { requireRunnable, requireValid } from '../workflows/validity.ts';
 import type { Workplace } from '../workplace.ts';
 import { leadingTo, namesOnWay, partOf, reachedFrom, withLooseEnds } from './part.ts';
 import { concealedIn, concealing, listPins, openOwn, type Pin, runOfEvent } from './pins.ts';

@@ -18,7 +18,8 @@ import { reviewWorkflow } from '../../workflow/review/index.ts';
 import { credentialProblems } from '../credentials/use.ts';
 import type { Workplace } from '../workplace.ts';
 import { loadFacts } from './review-facts.ts';
-import { refusalFor, saveWorkflow } from './versions.ts';
+import { refusalFor } from './validity.ts';
+import { saveWorkflow } from './versions.ts';
 
 /** One workflow in any known format, as JSON or as the text of a file. */
 export interface Written {

@@ -17,18 +17,14 @@ import {
   type WorkflowRow,
 } from '../../store/workflows.ts';
 import { rhythmOf } from '../../triggers/define.ts';
-import { checkWorkflow } from '../../workflow/check.ts';
 import { type Catalog, typesIn } from '../../workflow/declaration.ts';
 import { idOf, optionsOf, settingsSchema, triggerFields, type Workflow } from '../../workflow/definition.ts';
-import { describeFailure, MasarError } from '../../workflow/error.ts';
-import type { Finding } from '../../workflow/finding.ts';
-import type { Json } from '../../workflow/json.ts';
-import { plainJson } from '../../workflow/json.ts';
-import { unsupportedIn } from '../../workflow/placeholder.ts';
+import { MasarError } from '../../workflow/error.ts';
 import { changeCredentials } from '../credentials/credentials.ts';
 import { bindCredentialsOf } from '../credentials/use.ts';
 import type { Workplace } from '../workplace.ts';
 import { moveInlineKeys } from './inline-keys.ts';
+import { requireRunnable, requireValid } from './validity.ts';
 
 /**
  * Stores a checked workflow as its newest version, and publishes it if asked: all of that, or none of it.
@@ -132,33 +128,6 @@ export function claimsOf({ triggers }: Workflow, catalog: Catalog): TriggerClaim
         claim,
         trigger: trigger.name,
       })),
-    );
-}
-
-/** A saved draft may have mistakes. */
-export async function requireValid(workflow: Workflow, catalog: Catalog): Promise<void> {
-  await catalog.load(typesIn(workflow));
-  const errors = checkWorkflow(workflow as Json, catalog).filter(({ level }) => level === 'error');
-  if (errors.length > 0) throw refusalFor(errors);
-}
-
-/** Names the first error, and carries all the findings. */
-export function refusalFor(findings: Finding[]): MasarError {
-  const {
-    code = 'invalid',
-    message = 'not a workflow',
-    step,
-    field,
-  } = findings.find(({ level }) => level === 'error') ?? {};
-  return new MasarError(code, message, { step, field, details: plainJson({ findings }) });
-}
-
-export function requireRunnable(workflow: Workflow): void {
-  const unsupported = unsupportedIn(workflow);
-  if (unsupported.length > 0)
-    throw new MasarError(
-      'unsupported',
-      `"${workflow.name}" cannot run: ${unsupported.map(describeFailure).join('; ')}`,
     );
 }
 

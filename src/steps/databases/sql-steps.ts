@@ -7,28 +7,18 @@ import type { Json, JsonObject } from '../../workflow/json.ts';
 import { splitTemplate } from '../../workflow/template.ts';
 import { limit } from '../connectors/operation.ts';
 import type { Step } from '../define.ts';
+import { column, comparable, filter, filtered } from './filter.ts';
 import { bind, type Script, scriptOf } from './script.ts';
 import { Sql } from './sql.ts';
 import { sqlStep } from './transaction-step.ts';
 
 /** Both servers take at most 65,535 in one statement. */
 const MOST_VALUES = 10_000;
-const COMPARISONS = ['=', '!=', '<', '<=', '>', '>=', 'like', 'in', 'is null', 'is not null'] as const;
 
-const column = z.string().min(1);
 const names = z.union([column, z.array(column).min(1)]).transform((given) => listOf(given));
 const place = {
   schema: column.optional().describe("The table's schema or database. Default: the login's own."),
   table: column.describe('The name of the table.'),
-};
-const condition = z.strictObject({
-  column: column.describe('The column to test.'),
-  is: z.enum(COMPARISONS).default('=').describe('How it is compared.'),
-  value: jsonValue.optional().describe('What it is compared with. For `in`, a list.'),
-});
-const filter = {
-  where: z.array(condition).default([]).describe('The conditions that a row must meet.'),
-  any: z.boolean().default(false).describe('One of the conditions is enough.'),
 };
 const row = {
   values: jsonObject.optional().describe('By column. Default: the fields of the item.'),
@@ -40,180 +30,177 @@ const match = names.describe('The columns, among the values, by which a row is k
 const writes = () => ({ mode: 'transaction' }) as const;
 
 export function sqlSteps(dialect: Dialect): Step[] {
-  const isPostgres = dialect === 'postgres';
-  // MySQL cannot give back the row that it wrote.
-  const returning = (isPostgres ? returned : {}) as typeof returned;
-  const on = (verb: string, options: Values<typeof place>): Sql => tableIn(new Sql(dialect).text(`${verb} `), options);
-  const ended = (sql: Sql, options: Values<typeof returned>): Statement =>
-    (isPostgres ? sql.text(' returning ').names(options.returning) : sql).statement;
-  const inserting = (options: Values<typeof place>, cells: [string, Json][]): Sql => {
-    const sql = on('insert into', options);
-    sql.text(' (').list(cells, ([name]) => sql.name(name));
-    return sql
-      .text(') values (')
-      .list(cells, ([, value]) => sql.value(value))
-      .text(')');
-  };
+  return [queryStep, selectStep, insertStep, updateStep, upsertStep, deleteStep].map((stepFor) => stepFor(dialect));
+}
+
+function queryStep(dialect: Dialect): Step {
   let last: [query: string, Script] | undefined;
   const script = (query: Json | undefined): Script => {
     if (!last || last[0] !== query) last = [String(query), scriptOf(String(query), dialect)];
     return last[1];
   };
+  return sqlStep(dialect, 'query', {
+    summary: 'Runs SQL for each item, and puts out an item for each row.',
+    literal: ['query'],
+    options: {
+      query: z
+        .string()
+        .describe('Statements, with `$1` for a value, `$1:list` for several, and `$1:name` for a table or a column.'),
+      parameters: z
+        .array(jsonValue)
+        .default([])
+        .describe('The values for `$1`, `$2` and so on. They never become SQL.'),
+      emptyIsNull: row.emptyIsNull,
+    },
+    check: ({ query }) => queryProblems(String(query), dialect),
+    conduct: ({ query }) => script(query),
+    statements: ({ query, parameters, emptyIsNull }) =>
+      bind(script(query), emptyIsNull ? parameters.map(nullIfEmpty) : parameters, dialect),
+  });
+}
 
-  return [
-    sqlStep(dialect, 'query', {
-      summary: 'Runs SQL for each item, and puts out an item for each row.',
-      literal: ['query'],
-      options: {
-        query: z
-          .string()
-          .describe('Statements, with `$1` for a value, `$1:list` for several, and `$1:name` for a table or a column.'),
-        parameters: z
-          .array(jsonValue)
-          .default([])
-          .describe('The values for `$1`, `$2` and so on. They never become SQL.'),
-        emptyIsNull: row.emptyIsNull,
-      },
-      check: ({ query }) => queryProblems(String(query), dialect),
-      conduct: ({ query }) => script(query),
-      statements: ({ query, parameters, emptyIsNull }) =>
-        bind(script(query), emptyIsNull ? parameters.map(nullIfEmpty) : parameters, dialect),
-    }),
-    sqlStep(dialect, 'select', {
-      summary: 'Reads rows of a table.',
-      options: {
-        ...place,
-        ...filter,
-        columns: names.default(['*']).describe('The columns to read.'),
-        distinct: z.boolean().default(false).describe('Give equal rows once.'),
-        sort: z
-          .array(
-            z.strictObject({
-              column: column.describe('The column to sort by.'),
-              descending: z.boolean().default(false).describe('The greatest comes first.'),
-            }),
-          )
-          .default([])
-          .describe('The order of the rows.'),
-        limit,
-      },
-      conduct: () => ({ mode: 'read' }),
-      statements(options) {
-        const { columns, distinct, sort, limit } = options;
-        const sql = new Sql(dialect).text(distinct ? 'select distinct ' : 'select ').names(columns);
-        filtered(tableIn(sql.text(' from '), options), options);
-        if (sort.length > 0)
-          sql
-            .text(' order by ')
-            .list(sort, ({ column, descending }) => sql.name(column).text(descending ? ' desc' : ''));
-        return [(limit ? sql.text(' limit ').value(limit) : sql).statement];
-      },
-    }),
-    sqlStep(dialect, 'insert', {
-      summary: 'Adds a row for each item.',
-      options: {
-        ...place,
-        ...row,
-        skipConflicts: z.boolean().default(false).describe('Pass over a row whose unique key is taken.'),
-        ...returning,
-      },
-      conduct: writes,
-      statements(options, json) {
-        const cells = cellsOf(options, json);
-        const sql = inserting(options, cells);
-        const first = cells[0]?.[0] ?? '';
-        // MySQL's `insert ignore` would also cut values to fit, in silence.
-        if (options.skipConflicts && isPostgres) sql.text(' on conflict do nothing');
-        else if (options.skipConflicts) sql.text(' on duplicate key update ').name(first).text(' = ').name(first);
-        return [ended(sql, options)];
-      },
-      absorb({ parts, values }, next) {
-        const end = String(next.parts.at(-1));
-        const isAlike = parts[0] === next.parts[0] && parts.at(-1) === end;
-        if (!isAlike || !end.startsWith(') returning') || values.length + next.values.length > MOST_VALUES)
-          return false;
-        parts.splice(-1, 1, '), (', ...next.parts.slice(1));
-        values.push(...next.values);
-        return true;
-      },
-    }),
-    sqlStep(dialect, 'update', {
-      summary: 'Changes the rows that match each item.',
-      options: {
-        ...place,
-        ...row,
-        match,
-        mustExist: z.boolean().default(true).describe('Fail, and change nothing, when no row matches.'),
-        ...returning,
-      },
-      conduct: writes,
-      statements(options, json) {
-        const { keys, others } = matched(cellsOf(options, json), options.match);
-        if (others.length === 0)
-          throw new MasarError('bad-option', 'there is no column to change', { field: 'values' });
-        const sql = on('update', options);
-        const equals = ([name, value]: [string, Json]): Sql => sql.name(name).text(' = ').value(value);
-        sql.text(' set ').list(others, equals).text(' where ').list(keys, equals, ' and ');
-        const ifNoRow = `${options.table} has no row with ${JSON.stringify(Object.fromEntries(keys))}`;
-        return [{ ...ended(sql, options), ...(options.mustExist && { ifNoRow }) }];
-      },
-    }),
-    sqlStep(dialect, 'upsert', {
-      summary: 'Adds a row for each item, or changes the row that has its unique key.',
-      options: { ...place, ...row, match, ...returning },
-      conduct: writes,
-      statements(options, json) {
-        const cells = cellsOf(options, json);
-        const { keys, others } = matched(cells, options.match);
-        const sql = inserting(options, cells);
-        if (isPostgres) sql.text(' on conflict (').names(options.match).text(') do update set ');
-        else sql.text(' on duplicate key update ');
-        sql.list(others.length > 0 ? others : keys, ([name, value]) => sql.name(name).text(' = ').value(value));
-        return [ended(sql, options)];
-      },
-    }),
-    sqlStep(dialect, 'delete', {
-      summary: 'Removes the rows that meet the conditions.',
-      options: {
-        ...place,
-        ...filter,
-        all: z.boolean().default(false).describe('With no condition, remove every row.'),
-      },
-      conduct: writes,
-      statements(options) {
-        if (options.where.length === 0 && !options.all)
-          throw new MasarError('bad-option', 'there is no condition; to remove every row, set `all: true`', {
-            field: 'where',
-          });
-        return [filtered(on('delete from', options), options).statement];
-      },
-    }),
-  ];
+function selectStep(dialect: Dialect): Step {
+  return sqlStep(dialect, 'select', {
+    summary: 'Reads rows of a table.',
+    options: {
+      ...place,
+      ...filter,
+      columns: names.default(['*']).describe('The columns to read.'),
+      distinct: z.boolean().default(false).describe('Give equal rows once.'),
+      sort: z
+        .array(
+          z.strictObject({
+            column: column.describe('The column to sort by.'),
+            descending: z.boolean().default(false).describe('The greatest comes first.'),
+          }),
+        )
+        .default([])
+        .describe('The order of the rows.'),
+      limit,
+    },
+    conduct: () => ({ mode: 'read' }),
+    statements(options) {
+      const { columns, distinct, sort, limit } = options;
+      const sql = new Sql(dialect).text(distinct ? 'select distinct ' : 'select ').names(columns);
+      filtered(tableIn(sql.text(' from '), options), options);
+      if (sort.length > 0)
+        sql.text(' order by ').list(sort, ({ column, descending }) => sql.name(column).text(descending ? ' desc' : ''));
+      return [(limit ? sql.text(' limit ').value(limit) : sql).statement];
+    },
+  });
+}
+
+function insertStep(dialect: Dialect): Step {
+  return sqlStep(dialect, 'insert', {
+    summary: 'Adds a row for each item.',
+    options: {
+      ...place,
+      ...row,
+      skipConflicts: z.boolean().default(false).describe('Pass over a row whose unique key is taken.'),
+      ...returningIn(dialect),
+    },
+    conduct: writes,
+    statements(options, json) {
+      const cells = cellsOf(options, json);
+      const sql = inserting(dialect, options, cells);
+      const first = cells[0]?.[0] ?? '';
+      // MySQL's `insert ignore` would also cut values to fit, in silence.
+      if (options.skipConflicts && dialect === 'postgres') sql.text(' on conflict do nothing');
+      else if (options.skipConflicts) sql.text(' on duplicate key update ').name(first).text(' = ').name(first);
+      return [ended(sql, options)];
+    },
+    absorb({ parts, values }, next) {
+      const end = String(next.parts.at(-1));
+      const isAlike = parts[0] === next.parts[0] && parts.at(-1) === end;
+      if (!isAlike || !end.startsWith(') returning') || values.length + next.values.length > MOST_VALUES) return false;
+      parts.splice(-1, 1, '), (', ...next.parts.slice(1));
+      values.push(...next.values);
+      return true;
+    },
+  });
+}
+
+function updateStep(dialect: Dialect): Step {
+  return sqlStep(dialect, 'update', {
+    summary: 'Changes the rows that match each item.',
+    options: {
+      ...place,
+      ...row,
+      match,
+      mustExist: z.boolean().default(true).describe('Fail, and change nothing, when no row matches.'),
+      ...returningIn(dialect),
+    },
+    conduct: writes,
+    statements(options, json) {
+      const { keys, others } = matched(cellsOf(options, json), options.match);
+      if (others.length === 0) throw new MasarError('bad-option', 'there is no column to change', { field: 'values' });
+      const sql = on(dialect, 'update', options);
+      const equals = ([name, value]: [string, Json]): Sql => sql.name(name).text(' = ').value(value);
+      sql.text(' set ').list(others, equals).text(' where ').list(keys, equals, ' and ');
+      const ifNoRow = `${options.table} has no row with ${JSON.stringify(Object.fromEntries(keys))}`;
+      return [{ ...ended(sql, options), ...(options.mustExist && { ifNoRow }) }];
+    },
+  });
+}
+
+function upsertStep(dialect: Dialect): Step {
+  return sqlStep(dialect, 'upsert', {
+    summary: 'Adds a row for each item, or changes the row that has its unique key.',
+    options: { ...place, ...row, match, ...returningIn(dialect) },
+    conduct: writes,
+    statements(options, json) {
+      const cells = cellsOf(options, json);
+      const { keys, others } = matched(cells, options.match);
+      const sql = inserting(dialect, options, cells);
+      if (dialect === 'postgres') sql.text(' on conflict (').names(options.match).text(') do update set ');
+      else sql.text(' on duplicate key update ');
+      sql.list(others.length > 0 ? others : keys, ([name, value]) => sql.name(name).text(' = ').value(value));
+      return [ended(sql, options)];
+    },
+  });
+}
+
+function deleteStep(dialect: Dialect): Step {
+  return sqlStep(dialect, 'delete', {
+    summary: 'Removes the rows that meet the conditions.',
+    options: {
+      ...place,
+      ...filter,
+      all: z.boolean().default(false).describe('With no condition, remove every row.'),
+    },
+    conduct: writes,
+    statements(options) {
+      if (options.where.length === 0 && !options.all)
+        throw new MasarError('bad-option', 'there is no condition; to remove every row, set `all: true`', {
+          field: 'where',
+        });
+      return [filtered(on(dialect, 'delete from', options), options).statement];
+    },
+  });
+}
+
+/** MySQL cannot give back the row that it wrote. */
+function returningIn(dialect: Dialect): typeof returned {
+  return (dialect === 'postgres' ? returned : {}) as typeof returned;
+}
+
+function on(dialect: Dialect, verb: string, options: Values<typeof place>): Sql {
+  return tableIn(new Sql(dialect).text(`${verb} `), options);
+}
+
+function inserting(dialect: Dialect, options: Values<typeof place>, cells: [string, Json][]): Sql {
+  const sql = on(dialect, 'insert into', options);
+  sql.text(' (').list(cells, ([name]) => sql.name(name));
+  sql.text(') values (').list(cells, ([, value]) => sql.value(value));
+  return sql.text(')');
+}
+
+function ended(sql: Sql, { returning }: Values<typeof returned>): Statement {
+  return (sql.dialect === 'postgres' ? sql.text(' returning ').names(returning) : sql).statement;
 }
 
 function tableIn(sql: Sql, { schema, table }: Values<typeof place>): Sql {
   return (schema ? sql.name(schema).text('.') : sql).name(table);
-}
-
-function filtered(sql: Sql, { where, any }: Values<typeof filter>): Sql {
-  const add = ({ column, is, value }: z.output<typeof condition>): unknown => {
-    if (is.startsWith('is ')) return sql.name(column).text(` ${is}`);
-    if (value === undefined)
-      throw new MasarError('bad-option', `the condition on ${column} has no value`, { field: 'where' });
-    if (is !== 'in') return sql.name(column).text(` ${is} `).value(comparable(value));
-    if (listOf(value).length === 0) return sql.text('false');
-    return sql
-      .name(column)
-      .text(' in (')
-      .list(listOf(value), (each) => sql.value(comparable(each)))
-      .text(')');
-  };
-  return where.length > 0 ? sql.text(' where ').list(where, add, any ? ' or ' : ' and ') : sql;
-}
-
-/** To MySQL, the number 0 equals every text that starts with no digit. As text, it takes the type of the column. */
-function comparable(value: Json): Json {
-  return typeof value === 'number' ? String(value) : value;
 }
 
 function cellsOf({ values, emptyIsNull }: Values<typeof row>, json: JsonObject): [string, Json][] {

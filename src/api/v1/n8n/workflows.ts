@@ -4,10 +4,10 @@ import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import { requireAllowed } from '../../../access/caller.ts';
 import { createWorkflow, requireDraft } from '../../../operations/workflows/drafts.ts';
+import { requireValid } from '../../../operations/workflows/validity.ts';
 import {
   deleteWorkflow,
   publishWorkflow,
-  requireValid,
   requireWorkflow,
   saveWorkflow,
   unpublishWorkflow,

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { type Channel, listChannels, removeChannel, saveChannel } from '../../../operations/channels/channels.ts';
 import { CHANNEL_KINDS } from '../../../operations/channels/kinds.ts';
-import { countWaiting, testChannel } from '../../../operations/channels/outbox.ts';
+import { countWaiting } from '../../../operations/channels/outbox.ts';
+import { testChannel } from '../../../operations/channels/trial.ts';
 import { email, nothing, time } from '../fields.ts';
 import { pageIn, pageSchema, paging } from '../paging.ts';
 import { defineRoute } from '../route.ts';

@@ -1,7 +1,8 @@
 import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
-import { filesIn, readWorkflows } from '../../../importers/index.ts';
+import { filesIn } from '../../../importers/files.ts';
+import { readWorkflows } from '../../../importers/index.ts';
 import { importFiles } from '../../../operations/workflows/import.ts';
 import { limits } from '../../../workflow/limits.ts';
 import { definition, finding, nothing, problem } from '../fields.ts';
