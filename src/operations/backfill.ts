@@ -13,7 +13,7 @@ import { MasarError } from '../workflow/error.ts';
 import { limits } from '../workflow/limits.ts';
 import { type Following, Foreground } from './foreground.ts';
 import { requireRunnable } from './workflows/validity.ts';
-import { requireWorkflow } from './workflows/versions.ts';
+import { requireWorkflow, versionInForce } from './workflows/versions.ts';
 import type { Workplace } from './workplace.ts';
 
 export interface BackfillRequest {
@@ -62,8 +62,8 @@ export class Backfill {
 
   /** Works out what is to run, on the published version or else the newest. */
   static async prepare(workplace: Workplace, request: BackfillRequest): Promise<Backfill> {
-    const { publishedVersion, latestVersion } = await requireWorkflow(workplace.queries, request.workflowId);
-    const plan = await workplace.ports.library.version(publishedVersion ?? latestVersion);
+    const row = await requireWorkflow(workplace.queries, request.workflowId);
+    const plan = await workplace.ports.library.version(versionInForce(row));
     requireRunnable(plan.version.workflow);
     const backfill = new Backfill(workplace, plan, request);
     await backfill.choose(request);

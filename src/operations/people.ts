@@ -18,7 +18,7 @@ import { MasarError } from '../workflow/error.ts';
 import { changeCredentials } from './credentials/credentials.ts';
 import { usesOf } from './credentials/use.ts';
 import { amendWorkflow } from './workflows/amend.ts';
-import { requireWorkflow } from './workflows/versions.ts';
+import { requireWorkflow, versionInForce } from './workflows/versions.ts';
 import type { Workplace } from './workplace.ts';
 
 /** What a person has, and who gets each thing when they are disabled. */
@@ -137,7 +137,7 @@ function names(written: string | undefined, email: string): boolean {
 
 /** The published one, if any, and the newest. */
 async function versionsOf(queries: Queries, id: string): Promise<Workflow[]> {
-  const { publishedVersion, latestVersion } = await requireWorkflow(queries, id);
-  const ids = new Set([publishedVersion ?? latestVersion, latestVersion]);
+  const row = await requireWorkflow(queries, id);
+  const ids = new Set([versionInForce(row), row.latestVersion]);
   return Promise.all([...ids].map(async (each) => (await readVersion(queries, each)).workflow));
 }

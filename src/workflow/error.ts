@@ -36,6 +36,11 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** Whether Masar itself has said no, so that trying again would change nothing. */
+export function isRefusal(error: unknown): error is MasarError {
+  return error instanceof MasarError && error.code !== 'unavailable';
+}
+
 export function failureOf(error: unknown): Failure {
   return error instanceof MasarError ? error.failure : { code: 'step-failed', message: messageOf(error) };
 }

@@ -8,7 +8,7 @@ import { isUnderWay } from '../../engine/store.ts';
 import type { Queries } from '../../store/database.ts';
 import { removeExecutions } from '../../store/removal.ts';
 import type { Tables } from '../../store/tables.ts';
-import { MasarError } from '../../workflow/error.ts';
+import { isRefusal } from '../../workflow/error.ts';
 import { DAY, MINUTE } from '../../workflow/time.ts';
 import type { Workplace } from '../workplace.ts';
 import { dispatch, type Setback, setbackOf } from './carrier.ts';
@@ -90,7 +90,7 @@ async function advance(workplace: Workplace, engine: Engine, channel: Channel, n
   try {
     await dispatch(workplace, engine, id, channel, letter);
   } catch (error) {
-    if (!(error instanceof MasarError) || error.code === 'unavailable') throw error;
+    if (!isRefusal(error)) throw error;
     await conclude(workplace, channel, { ...notice, execution_id: id }, { message: error.message, definite: true });
   }
 }

@@ -4,8 +4,9 @@ import { readVersion } from '../../store/workflows.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { markRepeatable } from '../workflows/amend.ts';
 import { requireRunnable, requireValid } from '../workflows/validity.ts';
-import { requireWorkflow } from '../workflows/versions.ts';
+import { requireWorkflow, versionInForce } from '../workflows/versions.ts';
 import type { Workplace } from '../workplace.ts';
+import { requireExecution } from './summary.ts';
 
 /** With `newest`, on the published version of its workflow or, if there is none, the latest. */
 export async function replayExecution(
@@ -16,8 +17,9 @@ export async function replayExecution(
   const { ports, queries } = workplace;
   let versionId: string | undefined;
   if (newest) {
-    const workflow = await requireWorkflow(queries, await workflowOf(workplace, id));
-    versionId = workflow.publishedVersion ?? workflow.latestVersion;
+    const { workflowId } = await requireExecution(ports, id);
+    const workflow = await requireWorkflow(queries, workflowId);
+    versionId = versionInForce(workflow);
     const { workflow: written } = await readVersion(queries, versionId);
     if (!workflow.publishedVersion) await requireValid(written, workplace.catalog);
     requireRunnable(written);
@@ -36,7 +38,7 @@ export async function settleExecution(
     throw new MasarError('refused', 'its workflow is code, so say `repeatable: true` there', { field: 'always' });
   const settled = await settle(workplace.ports, id, settlement);
   if (!settlement.always) return;
-  const workflowId = await workflowOf(workplace, id);
+  const { workflowId } = await requireExecution(workplace.ports, id);
   for (const step of new Set(settled.map(({ plan }) => plan.step)))
     await markRepeatable(workplace, workflowId, step, settlement.by);
 }
@@ -51,10 +53,4 @@ export async function reviewDeadLetters(
   await requireWorkflow(queries, workflowId);
   await changeWatch(queries, workflowId, { reviewed_at: at, reviewed_by: by });
   return at;
-}
-
-async function workflowOf({ ports }: Workplace, id: string): Promise<string> {
-  const row = await ports.store.find(id);
-  if (!row) throw new MasarError('not-found', `there is no execution ${id}`);
-  return row.workflowId;
 }

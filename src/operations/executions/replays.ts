@@ -4,7 +4,7 @@ import { type ExecutionRow, isUnderWay, type Status } from '../../engine/store.t
 import type { Queries } from '../../store/database.ts';
 import { DEAD_LETTER, listExecutions } from '../../store/record.ts';
 import type { Tables } from '../../store/tables.ts';
-import { MasarError } from '../../workflow/error.ts';
+import { isRefusal, MasarError } from '../../workflow/error.ts';
 import { limits } from '../../workflow/limits.ts';
 import { DAY } from '../../workflow/time.ts';
 import { requireWorkflow } from '../workflows/versions.ts';
@@ -171,7 +171,7 @@ async function begin(workplace: Workplace, { id, started_by: by, newest }: Repla
     // With another claim it has been touched since it was chosen, perhaps by this very replay just before a crash.
     if (row.claim === item.claim) await replayExecution(workplace, row.id, { by, newest: newest === 1 });
   } catch (error) {
-    if (!(error instanceof MasarError) || error.code === 'unavailable') throw error;
+    if (!isRefusal(error)) throw error;
     await queries.updateTable('replays').set({ note: error.message }).where('id', '=', id).execute();
     return finish(queries, [[item, 'skipped']]);
   }

@@ -5,11 +5,11 @@ import type { Sent } from '../../sdk/waits.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { nestsDeeperThan } from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
+import { requireExecution } from './summary.ts';
 
 /** Stores a signal for an execution of a workflow in code. It is kept until the function waits for it. */
 export async function sendSignal({ store, library }: Ports, id: string, name: string, sent: Sent): Promise<void> {
-  const row = await store.find(id);
-  if (!row) throw new MasarError('not-found', `there is no execution ${id}`);
+  const row = await requireExecution({ store }, id);
   if (!(await library.version(row.versionId)).version.workflow.code)
     throw new MasarError(
       'refused',

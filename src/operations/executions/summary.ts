@@ -2,8 +2,10 @@
 
 import type { NewItem } from '../../engine/item.ts';
 import type { Entry } from '../../engine/journal.ts';
+import type { Ports } from '../../engine/ports.ts';
 import type { ExecutionRow, Status, WaitReason } from '../../engine/store.ts';
 import type { Failure } from '../../workflow/error.ts';
+import { MasarError } from '../../workflow/error.ts';
 import type { Json } from '../../workflow/json.ts';
 import type { Workplace } from '../workplace.ts';
 import { type OpenedExecution, openExecution } from './opened.ts';
@@ -36,6 +38,12 @@ export interface ExecutionDetail extends ExecutionSummary {
 
 const iso = (time: number | undefined): string | undefined =>
   time === undefined ? undefined : new Date(time).toISOString();
+
+export async function requireExecution({ store }: Pick<Ports, 'store'>, id: string): Promise<ExecutionRow> {
+  const row = await store.find(id);
+  if (!row) throw new MasarError('not-found', `there is no execution ${id}`);
+  return row;
+}
 
 export function summarize(row: ExecutionRow): ExecutionSummary {
   const { id, workflowId, versionId: version, trigger, status, waitingFor, parentId, failure: error } = row;

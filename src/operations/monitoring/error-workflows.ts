@@ -9,7 +9,7 @@ import type { Tables } from '../../store/tables.ts';
 import { type TriggerRow, triggersArePaused } from '../../store/triggers/rows.ts';
 import { errorTrigger, errorTriggerOf, type Incident, itemOfIncident } from '../../triggers/error.ts';
 import type { Workflow } from '../../workflow/definition.ts';
-import { MasarError } from '../../workflow/error.ts';
+import { isRefusal } from '../../workflow/error.ts';
 import type { Definitions } from './definitions.ts';
 
 type FailureRow = Selectable<Tables['failures']>;
@@ -17,9 +17,7 @@ type FailureRow = Selectable<Tables['failures']>;
 const FAILURES_AT_ONCE = 100;
 
 function mayPass(result: PromiseSettledResult<void> | undefined): boolean {
-  return (
-    result?.status === 'rejected' && !(result.reason instanceof MasarError && result.reason.code !== 'unavailable')
-  );
+  return result?.status === 'rejected' && !isRefusal(result.reason);
 }
 
 function errorWorkflowOf(id: string, workflow: Workflow): string | undefined {

@@ -15,7 +15,7 @@ import type { Facts } from '../../workflow/review/people.ts';
 import { DAY } from '../../workflow/time.ts';
 import type { Workplace } from '../workplace.ts';
 import { loadFacts } from './review-facts.ts';
-import { requireWorkflow } from './versions.ts';
+import { requireWorkflow, versionInForce } from './versions.ts';
 
 /** What the workflow does not say is null. */
 export interface Entry {
@@ -63,10 +63,6 @@ export async function recordReview(
   const review = { version: versionInForce(await requireWorkflow(queries, id)), at: Date.now(), by, note };
   await saveReview(queries, id, review);
   return review;
-}
-
-function versionInForce({ publishedVersion, latestVersion }: WorkflowRow): string {
-  return publishedVersion ?? latestVersion;
 }
 
 async function entryFor({ queries, catalog }: Workplace, row: WorkflowRow, facts: Facts): Promise<Entry> {

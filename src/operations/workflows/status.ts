@@ -5,6 +5,7 @@ import { readVersion, type WorkflowRow } from '../../store/workflows.ts';
 import { Recipients } from '../channels/recipients.ts';
 import type { TriggerHealth } from '../triggers.ts';
 import type { Workplace } from '../workplace.ts';
+import { versionInForce } from './versions.ts';
 
 const RECENT = 20;
 
@@ -28,8 +29,7 @@ export async function withStatus(workplace: Workplace, rows: Listed[]): Promise<
   const { deadLetters, underWay } = await countOpenExecutions(queries);
   const statuses: WorkflowStatus[] = [];
   for (const row of rows) {
-    const { description, owner, deputy } = (await readVersion(queries, row.publishedVersion ?? row.latestVersion))
-      .workflow;
+    const { description, owner, deputy } = (await readVersion(queries, versionInForce(row))).workflow;
     const recent = await listExecutions(queries, { workflowId: row.id, limit: RECENT });
     statuses.push({
       ...row,

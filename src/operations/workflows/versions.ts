@@ -120,6 +120,11 @@ export async function requireWorkflow(queries: Queries, id: string): Promise<Wor
   return row;
 }
 
+/** The published version or, if there is none, the newest. */
+export function versionInForce({ publishedVersion, latestVersion }: WorkflowRow): string {
+  return publishedVersion ?? latestVersion;
+}
+
 export function claimsOf({ triggers }: Workflow, catalog: Catalog): TriggerClaim[] {
   return triggers
     .filter(({ disabled }) => !disabled)

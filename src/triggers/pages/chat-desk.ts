@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { submit } from '../../engine/intake.ts';
 import type { VisitorReply } from '../../steps/forms/visitor.ts';
-import { MasarError } from '../../workflow/error.ts';
+import { isRefusal, MasarError } from '../../workflow/error.ts';
 import { limits } from '../../workflow/limits.ts';
 import { type Answer, type Call, jsonAnswer } from '../define.ts';
 import { gateFor } from '../gate/index.ts';
@@ -73,7 +73,7 @@ export class ChatDesk extends Desk<ChatOptions, ChatLooks> {
       const visit = await watch(this.trigger, `${sessionId}/${turn}`, ({ shown }) => shown.length > seen);
       return jsonAnswer(200, { turn, ...(await repliesIn(visit, seen, this.trigger)) }, headers);
     } catch (error) {
-      if (!(error instanceof MasarError) || error.code === 'unavailable') throw error;
+      if (!isRefusal(error)) throw error;
       return jsonAnswer(200, { problem: error.code === 'bad-body' ? 'refused' : 'expired' }, headers);
     }
   }

@@ -6,9 +6,9 @@ import { cancel } from '../../../engine/interventions.ts';
 import { type ExecutionRow, STATUSES, type Status } from '../../../engine/store.ts';
 import { replayExecution } from '../../../operations/executions/dead-letters.ts';
 import { openExecution } from '../../../operations/executions/opened.ts';
+import { requireExecution } from '../../../operations/executions/summary.ts';
 import { listExecutions } from '../../../store/record.ts';
 import { addTo } from '../../../workflow/collections.ts';
-import { MasarError } from '../../../workflow/error.ts';
 import { limits } from '../../../workflow/limits.ts';
 import { objectOf, time } from '../fields.ts';
 import { pageOf, pageSchema, paging } from '../paging.ts';
@@ -84,12 +84,6 @@ async function dataOf(id: string, { installation, caller }: Context): Promise<ob
   });
 }
 
-async function requireRow(id: string, { installation }: Context): Promise<ExecutionRow> {
-  const row = await installation.ports.store.find(id);
-  if (!row) throw new MasarError('not-found', `there is no execution ${id}`);
-  return row;
-}
-
 export const n8nExecutionRoutes: Route[] = [
   defineRoute({
     endpoint: 'GET /executions',
@@ -127,7 +121,8 @@ export const n8nExecutionRoutes: Route[] = [
     input: which.extend({ includeData }),
     output: execution,
     audit: { action: 'execution.view-data', about: ({ id, includeData }) => (includeData ? { subject: id } : []) },
-    handle: async ({ id, includeData }, context) => described(await requireRow(id, context), context, includeData),
+    handle: async ({ id, includeData }, context) =>
+      described(await requireExecution(context.installation.ports, id), context, includeData),
   }),
 
   defineRoute({
@@ -143,7 +138,7 @@ export const n8nExecutionRoutes: Route[] = [
     async handle({ id, loadWorkflow }, context) {
       await replayExecution(context.installation, id, { by: context.caller.name, newest: loadWorkflow });
       for (const until = Date.now() + limits.callerWaitMs; ; await sleep(LOOK_EVERY_MS)) {
-        const row = await requireRow(id, context);
+        const row = await requireExecution(context.installation.ports, id);
         if ((row.status !== 'queued' && row.status !== 'running') || Date.now() > until)
           return { ...(await described(row, context)), mode: 'retry', retryOf: id };
       }
@@ -159,7 +154,7 @@ export const n8nExecutionRoutes: Route[] = [
     audit: { action: 'execution.cancel', about: ({ id }) => ({ subject: id }) },
     async handle({ id }, context) {
       await cancel(context.installation.ports, id, context.caller.name);
-      return described(await requireRow(id, context), context);
+      return described(await requireExecution(context.installation.ports, id), context);
     },
   }),
 ];
