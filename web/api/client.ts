@@ -5,7 +5,7 @@ export type { Endpoint, EntryOf, InputOf, OutputOf, Paged } from '../../src/api/
 export { listAll } from '../../src/api/v1/client.ts';
 export type { ServerEvents } from '../../src/api/v1/event-stream.ts';
 export { type Failure, failureOf, MasarError } from '../../src/workflow/error.ts';
-export type { Json, JsonObject } from '../../src/workflow/json.ts';
+export { isObject, type Json, type JsonObject } from '../../src/workflow/json.ts';
 export { limits } from '../../src/workflow/limits.ts';
 
 /** The path that a proxy serves Masar below; usually empty. */

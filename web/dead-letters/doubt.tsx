@@ -1,11 +1,11 @@
-import { Anchor, Button, Group } from '@mantine/core';
-import { Link } from '@tanstack/react-router';
+import { Button, Group } from '@mantine/core';
 import { Fragment, type ReactNode, useState } from 'react';
 import type { OutputOf } from '../api/client.ts';
 import { useCan } from '../api/session.ts';
 import { Message } from '../executions/message.tsx';
 import { useFormat } from '../i18n/format.ts';
 import { Code } from '../ui/code.tsx';
+import { ExecutionLink } from '../ui/execution-link.tsx';
 import { CardRow } from '../ui/layout.tsx';
 import { STATUS_LOOKS } from '../ui/status.tsx';
 import classes from './dead-letters.module.css';
@@ -53,9 +53,9 @@ export function Doubts({
             <Group gap="xs">
               {buttons(action)}
               {linked && (
-                <Anchor ms="auto" renderRoot={(props) => <Link {...props} to="/executions/$id" params={{ id }} />}>
+                <ExecutionLink ms="auto" id={id}>
                   {t('open')}
-                </Anchor>
+                </ExecutionLink>
               )}
             </Group>
           </div>

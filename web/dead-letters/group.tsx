@@ -1,6 +1,5 @@
-import { Anchor, Button, Checkbox, Menu } from '@mantine/core';
+import { Button, Checkbox, Menu } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
-import { Link } from '@tanstack/react-router';
 import { type ReactNode, useState } from 'react';
 import { api, type EntryOf, limits, listAll } from '../api/client.ts';
 import { useApi, useChange, usePages } from '../api/hooks.ts';
@@ -9,6 +8,7 @@ import { useWorkflowNames } from '../api/workflow-names.ts';
 import { useFormat } from '../i18n/format.ts';
 import { Said } from '../ui/code.tsx';
 import { FormDialog } from '../ui/dialog.tsx';
+import { ExecutionLink } from '../ui/execution-link.tsx';
 import { Card, CardRow } from '../ui/layout.tsx';
 import { RowMenu, ShowMore } from '../ui/list.tsx';
 import { notifyFailed } from '../ui/notify.tsx';
@@ -70,11 +70,7 @@ function Members({ group: { workflowId, cause, inDoubt } }: { group: Group }): R
             ) : (
               <CardRow
                 key={id}
-                title={
-                  <Anchor renderRoot={(props) => <Link {...props} to="/executions/$id" params={{ id }} />}>
-                    {format.dateTime(startedAt)}
-                  </Anchor>
-                }
+                title={<ExecutionLink id={id}>{format.dateTime(startedAt)}</ExecutionLink>}
                 detail={error && <Said>{error.message}</Said>}
               >
                 <Remedies id={id} quiet />

@@ -1,4 +1,4 @@
-import { Anchor, Menu } from '@mantine/core';
+import { Menu } from '@mantine/core';
 import { useDisclosure } from '@mantine/hooks';
 import { getRouteApi, Link } from '@tanstack/react-router';
 import { Fragment, type ReactNode } from 'react';
@@ -11,6 +11,7 @@ import { useFormat } from '../i18n/format.ts';
 import { Page } from '../shell/page.tsx';
 import { Code, CopyButton } from '../ui/code.tsx';
 import { Confirm } from '../ui/confirm.tsx';
+import { ExecutionLink } from '../ui/execution-link.tsx';
 import { RowMenu } from '../ui/list.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { StatusLabel, Tag } from '../ui/status.tsx';
@@ -82,9 +83,9 @@ function Particulars({ execution }: { execution: Execution }): ReactNode {
     [
       t('parent'),
       parentId && (
-        <Anchor key="parent" renderRoot={(props) => <Link {...props} to="/executions/$id" params={{ id: parentId }} />}>
+        <ExecutionLink key="parent" id={parentId}>
           <Code>{parentId}</Code>
-        </Anchor>
+        </ExecutionLink>
       ),
     ],
     [

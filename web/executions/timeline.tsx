@@ -1,9 +1,9 @@
-import { Anchor, Switch } from '@mantine/core';
-import { Link } from '@tanstack/react-router';
+import { Switch } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { usePages } from '../api/hooks.ts';
 import { useFormat } from '../i18n/format.ts';
 import { Code, Said } from '../ui/code.tsx';
+import { ExecutionLink } from '../ui/execution-link.tsx';
 import { ShowMore } from '../ui/list.tsx';
 import { Loaded } from '../ui/states.tsx';
 import classes from './execution.module.css';
@@ -72,15 +72,7 @@ function Line({ moment, attempt, withItem }: { moment: Moment; attempt: number; 
     <Head className={classes.moment} data-tone={tone}>
       <Sign />
       <span>
-        <strong>
-          {executionId ? (
-            <Anchor renderRoot={(props) => <Link {...props} to="/executions/$id" params={{ id: executionId }} />}>
-              {title}
-            </Anchor>
-          ) : (
-            title
-          )}
-        </strong>
+        <strong>{executionId ? <ExecutionLink id={executionId}>{title}</ExecutionLink> : title}</strong>
         <span className="muted">
           {step && ' · '}
           <bdi>{step}</bdi>

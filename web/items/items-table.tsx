@@ -1,5 +1,6 @@
 import { UnstyledButton, VisuallyHidden } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
+import { isObject } from '../api/client.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import classes from './items.module.css';
 import { type FieldPath, type FieldProps, JsonView } from './json-view.tsx';
@@ -13,13 +14,12 @@ const SAMPLED_ITEMS = 50;
 const CELL_CHARACTERS = 120;
 const ENVELOPE = ['headers', 'params', 'query'];
 
-const isRecord = (value: unknown): value is object => typeof value === 'object' && !!value && !Array.isArray(value);
 const fieldOf = (value: unknown, name: string | number): unknown =>
-  isRecord(value) && Object.hasOwn(value, name) ? Reflect.get(value, name) : undefined;
+  isObject(value) && Object.hasOwn(value, name) ? Reflect.get(value, name) : undefined;
 
 /** A field that holds a few others, such as a webhook's `body`, gives each of them a column. */
 function columnsOf(items: ShownItem[]): FieldPath[] {
-  const names = (values: unknown[]): string[] => [...new Set(values.filter(isRecord).flatMap(Object.keys))];
+  const names = (values: unknown[]): string[] => [...new Set(values.filter(isObject).flatMap(Object.keys))];
   const outer = names(items.map(({ json }) => json));
   // People look for what a caller sent, not for how it came.
   const isEnvelope = (name: string): number => Number(outer.includes('body') && ENVELOPE.includes(name));
@@ -27,7 +27,7 @@ function columnsOf(items: ShownItem[]): FieldPath[] {
     .sort((a, b) => isEnvelope(a) - isEnvelope(b))
     .flatMap((name) => {
       const values = items.map(({ json }) => fieldOf(json, name)).filter((value) => value !== undefined);
-      const inner = values.every(isRecord) && name !== 'headers' ? names(values) : [];
+      const inner = values.every(isObject) && name !== 'headers' ? names(values) : [];
       return inner.length > 0 && inner.length <= 12 ? inner.map((each) => [name, each]) : [[name]];
     });
 }

@@ -1,6 +1,5 @@
-import { Anchor, Button, Group, Stack } from '@mantine/core';
+import { Button, Group, Stack } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
-import { Link } from '@tanstack/react-router';
 import type { ReactNode, SubmitEvent } from 'react';
 import { refresh } from '../api/cache.ts';
 import { api, failureOf, type Json, type OutputOf } from '../api/client.ts';
@@ -8,6 +7,7 @@ import { useCan } from '../api/session.ts';
 import { useFormat } from '../i18n/format.ts';
 import { JsonView } from '../items/json-view.tsx';
 import { Said } from '../ui/code.tsx';
+import { ExecutionLink } from '../ui/execution-link.tsx';
 import { Card, Facts } from '../ui/layout.tsx';
 import { notifyDone } from '../ui/notify.tsx';
 import { ErrorNotice, Notice } from '../ui/states.tsx';
@@ -42,13 +42,9 @@ export function Task({ task }: { task: Detail }): ReactNode {
           ]}
         />
         {useCan()('status:read') && (
-          <Anchor
-            display="inline-block"
-            mt="xs"
-            renderRoot={(props) => <Link {...props} to="/executions/$id" params={{ id: executionId }} />}
-          >
+          <ExecutionLink display="inline-block" mt="xs" id={executionId}>
             {t('execution')}
-          </Anchor>
+          </ExecutionLink>
         )}
       </footer>
     </article>

@@ -3,12 +3,13 @@ import { Button, Group as Line, Menu, NativeSelect, SegmentedControl } from '@ma
 import { IconDots, IconPlus } from '@tabler/icons-react';
 import { type ReactNode, useState } from 'react';
 import type { Json, JsonObject } from '../../api/client.ts';
+import { isObject } from '../../api/client.ts';
 import { IconButton } from '../../ui/icon-button.tsx';
 import { useText } from '../text/index.ts';
 import { Field } from './field.tsx';
 import classes from './form.module.css';
 import { Group } from './group.tsx';
-import { isObject, type Schema } from './schema.ts';
+import type { Schema } from './schema.ts';
 import { type ControlProps, useScope } from './scope.ts';
 import { TextControl } from './text-controls.tsx';
 

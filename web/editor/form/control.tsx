@@ -1,6 +1,7 @@
 import { NativeSelect, Switch } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { Json } from '../../api/client.ts';
+import { isObject } from '../../api/client.ts';
 import { useNames } from '../../steps/use-names.ts';
 import { useText } from '../text/index.ts';
 import { Condition } from './condition.tsx';
@@ -8,7 +9,7 @@ import classes from './form.module.css';
 import { Group } from './group.tsx';
 import { CredentialPicker, WorkflowPicker } from './pickers.tsx';
 import { ListRows, MapRows } from './rows.tsx';
-import { isObject, isTemplate, type Schema, type Shape, variantOf } from './schema.ts';
+import { isTemplate, type Schema, type Shape, variantOf } from './schema.ts';
 import { type ControlProps, optionAt, useScope } from './scope.ts';
 import { JsonControl, TextControl } from './text-controls.tsx';
 

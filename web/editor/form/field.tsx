@@ -2,13 +2,14 @@
 import { Menu, Tooltip } from '@mantine/core';
 import { IconCheck, IconDots, IconInfoCircle } from '@tabler/icons-react';
 import { type ReactNode, useMemo, useState } from 'react';
+import { isObject } from '../../api/client.ts';
 import { IconButton } from '../../ui/icon-button.tsx';
 import { FindingLine } from '../findings.tsx';
 import { useText } from '../text/index.ts';
 import { Control } from './control.tsx';
 import classes from './form.module.css';
 import { USUALLY_A_MAP } from './prominence.ts';
-import { fits, isObject, recast, type Schema, type Shape, shapeFor, shapesOf } from './schema.ts';
+import { fits, recast, type Schema, type Shape, shapeFor, shapesOf } from './schema.ts';
 import { type ControlProps, fieldAt, optionAt, optionOf, useScope } from './scope.ts';
 
 interface Props extends ControlProps {

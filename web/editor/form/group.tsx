@@ -2,6 +2,7 @@ import { Button, Combobox, useCombobox } from '@mantine/core';
 import { IconPlus } from '@tabler/icons-react';
 import { type ReactNode, useState } from 'react';
 import type { Json, JsonObject } from '../../api/client.ts';
+import { isObject } from '../../api/client.ts';
 import { useLanguage } from '../../i18n/text.ts';
 import { useNames } from '../../steps/use-names.ts';
 import { useCommonText } from '../../ui/text/index.ts';
@@ -9,7 +10,7 @@ import { useText } from '../text/index.ts';
 import { Field } from './field.tsx';
 import classes from './form.module.css';
 import { isForImports, upFrontIn } from './prominence.ts';
-import { isObject, type Schema } from './schema.ts';
+import type { Schema } from './schema.ts';
 import { type ControlProps, optionAt, optionOf, useScope } from './scope.ts';
 
 interface Props extends Omit<ControlProps, 'label'> {

@@ -3,13 +3,14 @@ import { Button, Menu, TextInput } from '@mantine/core';
 import { IconPlus } from '@tabler/icons-react';
 import { type DragEvent, type ReactNode, useState } from 'react';
 import type { Json } from '../../api/client.ts';
+import { isObject } from '../../api/client.ts';
 import { FIELD_TYPE } from '../code/extensions.ts';
 import { isSame, newId } from '../model/draft.ts';
 import { freeName } from '../model/names.ts';
 import { useText } from '../text/index.ts';
 import { Field } from './field.tsx';
 import classes from './form.module.css';
-import { isObject, type Schema } from './schema.ts';
+import type { Schema } from './schema.ts';
 import { type ControlProps, useScope } from './scope.ts';
 
 interface Row {

@@ -1,5 +1,6 @@
 // The ways in which a value can be written, worked out from its JSON Schema.
-import type { Json, JsonObject } from '../../api/client.ts';
+import type { Json } from '../../api/client.ts';
+import { isObject } from '../../api/client.ts';
 
 export interface Schema {
   type?: string | string[];
@@ -35,8 +36,6 @@ export type Shape =
   | { kind: 'list' | 'map'; of: Schema }
   | { kind: 'group' | 'condition'; schema: Schema };
 
-export const isObject = (value: unknown): value is JsonObject =>
-  typeof value === 'object' && !!value && !Array.isArray(value);
 export const isTemplate = (value: unknown): value is string => typeof value === 'string' && /\{\{.*\}\}/s.test(value);
 
 /** The alternatives, with references followed and unions flattened. */

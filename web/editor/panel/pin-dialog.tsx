@@ -1,10 +1,9 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { api, type InputOf, type JsonObject, listAll } from '../../api/client.ts';
+import { api, type InputOf, isObject, type JsonObject, listAll } from '../../api/client.ts';
 import { FormDialog } from '../../ui/dialog.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { TextEditor } from '../code/text-editor.tsx';
-import { isObject } from '../form/schema.ts';
 import { parsed } from '../form/text-controls.tsx';
 import { useEditor } from '../session/editor.ts';
 import { pin } from '../session/testing.ts';
