@@ -4,8 +4,9 @@ import { createClient, type Endpoint, type InputOf, urlOf } from '../../src/api/
 export type { Endpoint, EntryOf, InputOf, OutputOf, Paged } from '../../src/api/v1/client.ts';
 export { listAll } from '../../src/api/v1/client.ts';
 export type { ServerEvents } from '../../src/api/v1/event-stream.ts';
+export { groupBy } from '../../src/workflow/collections.ts';
 export { type Failure, failureOf, MasarError } from '../../src/workflow/error.ts';
-export { isObject, type Json, type JsonObject } from '../../src/workflow/json.ts';
+export { formatPath, isObject, type Json, type JsonObject, plainJson, readJson } from '../../src/workflow/json.ts';
 export { limits } from '../../src/workflow/limits.ts';
 
 /** The path that a proxy serves Masar below; usually empty. */

@@ -1,6 +1,7 @@
 // The draft as the nodes and edges of the canvas.
 import type { Node } from '@xyflow/react';
 import { useMemo } from 'react';
+import { groupBy } from '../../api/client.ts';
 import { mirrored, type Point, TOOL_PORT } from '../../graph/layout.ts';
 import { type LinkEdge, linkEdge } from '../../graph/link-line.tsx';
 import { type Card, type CardNode, cardNode } from '../../graph/step-card.tsx';
@@ -20,8 +21,7 @@ export type CanvasNode = StepNode | NoteNode;
 export const NOTE_SIZE: Point = [240, 128];
 
 function groupedBy<Each>(list: Each[], keyOf: (each: Each) => string | undefined): (key: string) => Each[] {
-  const groups = new Map<string | undefined, Each[]>();
-  for (const each of list) groups.set(keyOf(each), [...(groups.get(keyOf(each)) ?? []), each]);
+  const groups = groupBy(list, keyOf);
   return (key) => groups.get(key) ?? [];
 }
 

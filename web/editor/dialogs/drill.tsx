@@ -1,7 +1,7 @@
 import { Button, Group, Loader, Radio, Stack } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { api, type Json, type OutputOf } from '../../api/client.ts';
+import { api, groupBy, type Json, type OutputOf, readJson } from '../../api/client.ts';
 import { useFormat } from '../../i18n/format.ts';
 import { Code } from '../../ui/code.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
@@ -9,7 +9,6 @@ import { ErrorNotice, Notice } from '../../ui/states.tsx';
 import { Marked, type Status } from '../../ui/status.tsx';
 import { TextEditor } from '../code/text-editor.tsx';
 import { Sentence } from '../findings.tsx';
-import { parsed } from '../form/text-controls.tsx';
 import { useEditor } from '../session/editor.ts';
 import { useSample } from '../session/sample.ts';
 import { useText } from '../text/index.ts';
@@ -24,7 +23,7 @@ export function DrillDialog({ onClose }: { onClose(): void }): ReactNode {
   const { execution } = useSample();
   const [source, setSource] = useState(execution ? 'execution' : 'written');
   const [text, setText] = useState('{\n  \n}');
-  const event = parsed(text)?.value;
+  const event = readJson(text);
   const drill = useMutation({
     mutationFn(from: { event?: Json | undefined; execution?: string | undefined }) {
       const { id, workflow } = editor;
@@ -81,7 +80,7 @@ export function DrillDialog({ onClose }: { onClose(): void }): ReactNode {
 
 function Findings({ report: { passed, rows, notes } }: { report: Report }): ReactNode {
   const t = useText();
-  const actions = [...new Set(rows.map(actionOf))].map((action) => rows.filter((row) => actionOf(row) === action));
+  const actions = groupBy(rows, actionOf);
   return (
     <Stack>
       <Notice tone={passed ? 'good' : 'bad'} role="status" title={t(passed ? 'drill.passed' : 'drill.failed')}>
@@ -104,8 +103,8 @@ function Findings({ report: { passed, rows, notes } }: { report: Report }): Reac
           <Sentence>{message}</Sentence>
         </Notice>
       ))}
-      {actions.map((rows) => (
-        <Action key={actionOf(rows[0] as Row)} rows={rows} />
+      {[...actions].map(([action, rows]) => (
+        <Action key={action} rows={rows} />
       ))}
     </Stack>
   );

@@ -1,6 +1,6 @@
 import { Button, Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
-import type { JsonObject } from '../../api/client.ts';
+import { plainJson } from '../../api/client.ts';
 import { SidePanel } from '../../ui/side-panel.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { useCommonText } from '../../ui/text/index.ts';
@@ -19,10 +19,7 @@ export function SettingsDialog({ onClose }: { onClose(): void }): ReactNode {
   const { id, $schema, code, ...own } = useEditorState((state) => state.draft.own);
   const findings = useEditorState((state) => state.findings).filter(({ step }) => !step);
   const write = (fields = {}): void =>
-    editor.change(
-      (draft) => ({ ...draft, own: JSON.parse(JSON.stringify({ $schema, id, ...fields })) as JsonObject }),
-      'own',
-    );
+    editor.change((draft) => ({ ...draft, own: plainJson({ $schema, id, ...fields }) }), 'own');
   return (
     <SidePanel title={t('settings.title')} onClose={onClose}>
       <Loaded query={useCatalog()}>

@@ -2,7 +2,7 @@
 import { Menu, Tooltip } from '@mantine/core';
 import { IconCheck, IconDots, IconInfoCircle } from '@tabler/icons-react';
 import { type ReactNode, useMemo, useState } from 'react';
-import { isObject } from '../../api/client.ts';
+import { formatPath, isObject } from '../../api/client.ts';
 import { IconButton } from '../../ui/icon-button.tsx';
 import { FindingLine } from '../findings.tsx';
 import { useText } from '../text/index.ts';
@@ -10,7 +10,7 @@ import { Control } from './control.tsx';
 import classes from './form.module.css';
 import { USUALLY_A_MAP } from './prominence.ts';
 import { fits, recast, type Schema, type Shape, shapeFor, shapesOf } from './schema.ts';
-import { type ControlProps, fieldAt, optionAt, optionOf, useScope } from './scope.ts';
+import { type ControlProps, optionAt, optionOf, useScope } from './scope.ts';
 
 interface Props extends ControlProps {
   schema: Schema;
@@ -50,7 +50,7 @@ export function Field(props: Props): ReactNode {
   const t = useText();
   const { root, findings, readOnly } = useScope();
   const { shape, shapes, wish } = useShape(props);
-  const name = fieldAt(path);
+  const name = formatPath(path);
   const own = path.length === 1 ? findings.filter((finding) => optionOf(finding) === name) : [];
   const invalid = value !== undefined && findings.some(({ field, level }) => field === name && level === 'error');
 

@@ -40,11 +40,6 @@ export function optionAt(path: Path): string {
   return path.findLast((key) => typeof key === 'string') ?? '';
 }
 
-/** As a finding names it. */
-export function fieldAt(path: Path): string {
-  return path.map((key, index) => (typeof key === 'number' ? `[${key}]` : index > 0 ? `.${key}` : key)).join('');
-}
-
 export function optionOf({ field }: Finding): string | undefined {
   return field?.split(/[.[]/)[0];
 }

@@ -1,6 +1,7 @@
 import { useDebouncedValue } from '@mantine/hooks';
 import { type ReactNode, useState } from 'react';
 import type { InputOf, Json } from '../../api/client.ts';
+import { readJson } from '../../api/client.ts';
 import { useApi } from '../../api/hooks.ts';
 import type { Syntax } from '../code/extensions.ts';
 import { TextEditor } from '../code/text-editor.tsx';
@@ -98,7 +99,7 @@ export function JsonControl({ label, value, onChange }: ControlProps): ReactNode
   const t = useText();
   const { readOnly, knowledge } = useScope();
   const [text, keep] = useTyped(value, (each) => JSON.stringify(each, null, 2));
-  const isBroken = parsed(text) === undefined && text.trim() !== '';
+  const isBroken = readJson(text) === undefined && text.trim() !== '';
   return (
     <>
       <TextEditor
@@ -107,7 +108,8 @@ export function JsonControl({ label, value, onChange }: ControlProps): ReactNode
         invalid={isBroken}
         value={text}
         onChange={(typed) => {
-          const next = typed.trim() === '' ? undefined : (parsed(typed) ?? { value }).value;
+          const written = readJson(typed);
+          const next = written === undefined && typed.trim() !== '' ? value : written;
           keep(typed, next);
           if (!isSame(next, value)) onChange(next);
         }}
@@ -119,12 +121,4 @@ export function JsonControl({ label, value, onChange }: ControlProps): ReactNode
       )}
     </>
   );
-}
-
-export function parsed(text: string): { value: Json } | undefined {
-  try {
-    return { value: JSON.parse(text) };
-  } catch {
-    return undefined;
-  }
 }

@@ -1,10 +1,9 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { api, type InputOf, isObject, type JsonObject, listAll } from '../../api/client.ts';
+import { api, type InputOf, isObject, type JsonObject, listAll, readJson } from '../../api/client.ts';
 import { FormDialog } from '../../ui/dialog.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { TextEditor } from '../code/text-editor.tsx';
-import { parsed } from '../form/text-controls.tsx';
 import { useEditor } from '../session/editor.ts';
 import { pin } from '../session/testing.ts';
 import { useText } from '../text/index.ts';
@@ -33,7 +32,7 @@ export function PinDialog({ step, output, from, onClose }: Props): ReactNode {
   });
   const [typed, setTyped] = useState<string>();
   const text = typed ?? known.data ?? '';
-  const items = [parsed(text)?.value].flat();
+  const items = [readJson(text)].flat();
   const isRight = items.every(isObject);
   const change = useMutation({
     mutationFn: () => pin(editor, step, { items: items as JsonObject[], output }),
