@@ -109,6 +109,9 @@ export class NodeReader {
     if (chosen !== undefined) return chosen;
     this.lacks(`${path} set to ${JSON.stringify(value)}`);
     return choices[0];
+  } /** What a table holds for the choice at `path`. Its first entry is n8n's default. */
+  pick<Value>(path: string, table: Record<string, Value>): Value {
+    return table[this.choice(path, Object.keys(table) as [string])] as Value;
   }
 
   /** The paths of the entries of a list, to read their fields by. */
@@ -135,10 +138,13 @@ export class NodeReader {
   isIncomplete(why: string): void {
     this.missing.push(`${this.node.type}: ${why}`);
   }
+  note(code: string, message: string): void {
+    this.findings.push({ level: 'note', code, step: this.node.name, message });
+  }
 
   /** Tells the user where Masar will behave more safely than n8n did. */
   safer(message: string): void {
-    this.findings.push({ level: 'note', code: 'safer', step: this.node.name, message });
+    this.note('safer', message);
   }
 
   /** For something that imports, and will not do what its author meant. */
@@ -148,7 +154,7 @@ export class NodeReader {
 
   /** Tells the user of a difference from n8n that changes no data. */
   differs(message: string): void {
-    this.findings.push({ level: 'note', code: 'differs', step: this.node.name, message });
+    this.note('differs', message);
   }
 
   /** Call it once the translator is done. */

@@ -85,7 +85,7 @@ const chain: Translate = (node) => {
 function chainMessages(node: NodeReader): Options {
   const [messages, files, urls]: [Json[], Json[], Json[]] = [[], [], []];
   for (const row of node.rows('messages.messageValues')) {
-    const role = ROLES[node.choice(`${row}.type`, Object.keys(ROLES) as [keyof typeof ROLES])];
+    const role = node.pick(`${row}.type`, ROLES);
     const kind = node.choice(`${row}.messageType`, ['text', 'imageBinary', 'imageUrl']);
     if (kind === 'text') messages.push({ role, text: node.value(`${row}.message`, '') });
     else if (kind === 'imageUrl') urls.push(node.value(`${row}.imageUrl`, ''));

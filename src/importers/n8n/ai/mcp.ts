@@ -1,9 +1,10 @@
 // The nodes for the Model Context Protocol.
 import { type Json, valueAt } from '../../../workflow/json.ts';
-import { optional, pick, required } from '../apps/app.ts';
+import { optional, required } from '../apps/app.ts';
 import { MCP_ANSWER } from '../mcp-server.ts';
 import type { NodeReader } from '../node-reader.ts';
-import { credentialOf, milliseconds } from '../nodes/http-shared.ts';
+import { milliseconds } from '../nodes/http-shared.ts';
+import { credentialOf } from '../options.ts';
 import { toolsOf } from './parts.ts';
 import { type Options, positive, type Translate, translator } from './shared.ts';
 import { toolTranslator } from './tools.ts';
@@ -25,7 +26,7 @@ function serverOf(node: NodeReader, address: string, usuallySse: boolean): Optio
   return {
     url: required(node, address),
     transport: transport === 'sse' ? transport : undefined,
-    credential: credentialOf(node, pick(node, 'authentication', CREDENTIALS)),
+    credential: credentialOf(node, node.pick('authentication', CREDENTIALS)),
     timeout: timeout && milliseconds(timeout),
   };
 }
@@ -55,7 +56,7 @@ const client: Translate = (node) => {
 
 const trigger: Translate = (node) => {
   const { bearerAuth, headerAuth } = CREDENTIALS;
-  const credential = credentialOf(node, pick(node, 'authentication', { none: undefined, bearerAuth, headerAuth }));
+  const credential = credentialOf(node, node.pick('authentication', { none: undefined, bearerAuth, headerAuth }));
   return {
     type: 'mcp.server',
     path: String(optional(node, 'path') ?? node.node.webhookId ?? node.fallbackPath).replace(/^\/+/, ''),

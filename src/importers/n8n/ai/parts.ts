@@ -3,7 +3,7 @@ import { type Json, valueAt } from '../../../workflow/json.ts';
 import { required } from '../apps/app.ts';
 import { TOOL } from '../attachments.ts';
 import type { NodeReader } from '../node-reader.ts';
-import { credentialOf } from '../nodes/http-shared.ts';
+import { credentialOf } from '../options.ts';
 import { attachedModel } from './models.ts';
 import { chosenSchema, schemaIn, USUAL_EXAMPLE } from './schemas.ts';
 import { type Options, PACKAGE, type Parts, positive, readPart } from './shared.ts';

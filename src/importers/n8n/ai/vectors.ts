@@ -1,7 +1,8 @@
 // The nodes for vector stores, and those that answer from one.
 import { optional, required } from '../apps/app.ts';
 import type { NodeReader } from '../node-reader.ts';
-import { credentialOf, fieldsOf, rowAt } from '../nodes/http-shared.ts';
+import { fieldsOf, rowAt } from '../nodes/http-shared.ts';
+import { credentialOf } from '../options.ts';
 import { promptOf } from './chains.ts';
 import { loaderOf } from './documents.ts';
 import { connectionOf, modelsOf } from './models.ts';

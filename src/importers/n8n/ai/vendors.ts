@@ -1,6 +1,6 @@
 // The nodes for one provider each. They put out that provider's own reply.
 import type { Json } from '../../../workflow/json.ts';
-import { optional, pick, renamed, required } from '../apps/app.ts';
+import { optional, renamed, required } from '../apps/app.ts';
 import type { NodeReader } from '../node-reader.ts';
 import { unlessEmpty } from '../options.ts';
 import { connectionOf } from './models.ts';
@@ -12,11 +12,11 @@ export const BODY = '{{ $response.body }}';
 const ROLES: Record<string, string> = { user: 'user', system: 'system', assistant: 'assistant', model: 'assistant' };
 
 export function byOperation(resources: Record<string, Record<string, Translate>>): Translate {
-  return (node) => pick(node, 'operation', pick(node, 'resource', resources))(node);
+  return (node) => node.pick('operation', node.pick('resource', resources))(node);
 }
 
 export function messageAt(node: NodeReader, row: string): Options {
-  return { role: pick(node, `${row}.role`, ROLES), text: node.value(`${row}.content`, '') };
+  return { role: node.pick(`${row}.role`, ROLES), text: node.value(`${row}.content`, '') };
 }
 
 /** With tools attached, such a node is an agent. */

@@ -2,21 +2,10 @@ import { SYNTAX } from '../../../steps/connectors/bound.ts';
 import { listOf } from '../../../workflow/fields.ts';
 import { isObject, type Json } from '../../../workflow/json.ts';
 import type { NodeReader } from '../node-reader.ts';
+import type { Options } from '../options.ts';
 import { handlesErrors } from '../step-settings.ts';
 import type { Translation } from '../translator.ts';
-import {
-  appPoller,
-  appStep,
-  appTranslator,
-  codeOf,
-  either,
-  type Options,
-  optional,
-  pick,
-  required,
-  rowsOf,
-  same,
-} from './app.ts';
+import { appPoller, appStep, appTranslator, codeOf, either, optional, required, rowsOf, same } from './app.ts';
 import { bound } from './bound.ts';
 
 const credentials = {
@@ -110,7 +99,7 @@ export const translators = [
     },
     'step',
     (node) => ({
-      ...pick<() => Translation>(node, 'operation', {
+      ...node.pick<() => Translation>('operation', {
         read: () => ({ type: 'get', record: required(node, 'id') }),
         list: () => ({
           type: 'search',

@@ -4,14 +4,12 @@ import { isObject, type Json, type JsonObject, plainJson, valueAt } from '../../
 import { limits } from '../../../workflow/limits.ts';
 import { isTemplate, splitTemplate } from '../../../workflow/template.ts';
 import type { NodeReader } from '../node-reader.ts';
-import { credentialOf } from '../nodes/http-shared.ts';
 import { pollTimesOf } from '../nodes/schedule.ts';
+import { credentialOf, type Options } from '../options.ts';
 import type { Translation, Translator } from '../translator.ts';
 
 /** Gives the connector's operation or trigger as `type`, without the family, and its options. */
 export type Translate = (node: NodeReader) => Translation;
-/** Native options. Those left undefined are not written. */
-export type Options = Record<string, Json | undefined>;
 /** By n8n's name. The first is its default. */
 export type Operations = Record<string, Translate>;
 
@@ -30,7 +28,7 @@ export interface AppNode {
 
 /** For a node with `resource` and `operation`. Of resources too, the first is n8n's default. */
 export function appStep(app: AppNode & { resources: Record<string, Operations> }): Translator {
-  return appTranslator(app, 'step', (node) => pick(node, 'operation', pick(node, 'resource', app.resources))(node));
+  return appTranslator(app, 'step', (node) => node.pick('operation', node.pick('resource', app.resources))(node));
 }
 
 export function appTranslator(app: AppNode, kind: Translator['kind'], translate: Translate): Translator {
@@ -48,17 +46,12 @@ export function appTranslator(app: AppNode, kind: Translator['kind'], translate:
   };
 }
 
-/** What a table holds for the choice at `path`. Its first entry is n8n's default. */
-export function pick<Value>(node: NodeReader, path: string, table: Record<string, Value>): Value {
-  return table[node.choice(path, Object.keys(table) as [string])] as Value;
-}
-
 /** The default differs between versions, and the credential that is attached shows which was meant. */
 function credentialTypeOf(
   node: NodeReader,
   { credentials: types, credentialBy = 'authentication' }: AppNode,
 ): string | undefined {
-  if (node.raw(credentialBy) !== undefined) return pick(node, credentialBy, types);
+  if (node.raw(credentialBy) !== undefined) return node.pick(credentialBy, types);
   const all = Object.values(types);
   return all.find((type) => valueAt(node.node.credentials, [type])) ?? all[0];
 }
@@ -90,11 +83,7 @@ export function limitOf(node: NodeReader, fallback = 50): Json | undefined {
 }
 
 /** Those of the parameters below `path` that are set, under the native names that `names` gives them. */
-export function renamed(
-  node: NodeReader,
-  path: string,
-  names: Record<string, string>,
-): Record<string, Json | undefined> {
+export function renamed(node: NodeReader, path: string, names: Record<string, string>): Options {
   return Object.fromEntries(
     Object.entries(names).map(([theirs, ours]) => [ours, optional(node, path ? `${path}.${theirs}` : theirs)]),
   );

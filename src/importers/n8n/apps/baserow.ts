@@ -1,6 +1,7 @@
 import { valueAt } from '../../../workflow/json.ts';
 import type { NodeReader } from '../node-reader.ts';
-import { appStep, limitOf, type Options, optional, pick, required, rowsOf } from './app.ts';
+import type { Options } from '../options.ts';
+import { appStep, limitOf, optional, required, rowsOf } from './app.ts';
 import { dataToSend } from './records.ts';
 
 function tableOf(node: NodeReader): Options {
@@ -31,7 +32,7 @@ export const translators = [
             type: 'list',
             ...tableOf(node),
             where,
-            match: pick(node, 'additionalOptions.filterType', { AND: undefined, OR: 'any' }),
+            match: node.pick('additionalOptions.filterType', { AND: undefined, OR: 'any' }),
             search: optional(node, 'additionalOptions.search'),
             sort: node.rows('additionalOptions.order.fields').map((row) => ({
               field: required(node, `${row}.field`),

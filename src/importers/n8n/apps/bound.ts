@@ -2,7 +2,7 @@ import { SYNTAX } from '../../../steps/connectors/bound.ts';
 import type { Json } from '../../../workflow/json.ts';
 import { isTemplate, splitTemplate } from '../../../workflow/template.ts';
 import type { NodeReader } from '../node-reader.ts';
-import type { Options } from './app.ts';
+import type { Options } from '../options.ts';
 
 const ESCAPED: Record<string, string> = { n: '\n', r: '\r', t: '\t' };
 

@@ -1,18 +1,7 @@
 import type { NodeReader } from '../node-reader.ts';
-import { unlessEmpty } from '../options.ts';
+import { type Options, unlessEmpty } from '../options.ts';
 import type { Translation } from '../translator.ts';
-import {
-  appTranslator,
-  limitOf,
-  type Operations,
-  type Options,
-  optional,
-  pick,
-  renamed,
-  required,
-  same,
-  type Translate,
-} from './app.ts';
+import { appTranslator, limitOf, type Operations, optional, renamed, required, same, type Translate } from './app.ts';
 import { sendAndWait } from './send-and-wait.ts';
 
 /** n8n hands the text to Discord as it is. */
@@ -100,7 +89,7 @@ export const translators = [
     'step',
     (node) => {
       if (node.raw('authentication') !== 'webhook')
-        return pick(node, 'operation', pick(node, 'resource', RESOURCES))(node);
+        return node.pick('operation', node.pick('resource', RESOURCES))(node);
       node.choice('operation', ['sendLegacy']);
       return {
         type: 'post',
@@ -133,7 +122,7 @@ function contentOf(node: NodeReader): Options {
     return node.choice(`${row}.inputMethod`, ['fields', 'json']) === 'json' ? json : fields;
   });
   const files = node.rows('files.values').map((row) => node.value(`${row}.inputFieldName`, 'data'));
-  const flags = node.rows('options.flags').map((row) => FLAGS[node.choice(row, Object.keys(FLAGS) as [string])] ?? 0);
+  const flags = node.rows('options.flags').map((row) => node.pick(row, FLAGS));
   return {
     text: node.value('content'),
     ...AS_WRITTEN,

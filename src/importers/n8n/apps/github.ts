@@ -1,17 +1,7 @@
 import type { Json } from '../../../workflow/json.ts';
 import type { NodeReader } from '../node-reader.ts';
-import {
-  appStep,
-  either,
-  limitOf,
-  type Options,
-  optional,
-  pick,
-  renamed,
-  required,
-  same,
-  type Translate,
-} from './app.ts';
+import type { Options } from '../options.ts';
+import { appStep, either, limitOf, optional, renamed, required, same, type Translate } from './app.ts';
 import { fieldsAt } from './records.ts';
 
 const FILTERS = same('assignee', 'creator', 'mentioned', 'labels', 'since', 'state', 'sort', 'direction');
@@ -85,7 +75,7 @@ export const translators = [
       review: {
         create: on('review', (node) => ({
           ...pull(node),
-          verdict: pick(node, 'event', {
+          verdict: node.pick('event', {
             approve: 'APPROVE',
             requestChanges: 'REQUEST_CHANGES',
             comment: 'COMMENT',

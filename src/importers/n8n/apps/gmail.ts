@@ -1,14 +1,13 @@
 import type { Json } from '../../../workflow/json.ts';
 import type { NodeReader } from '../node-reader.ts';
+import type { Options } from '../options.ts';
 import {
   appPoller,
   appStep,
   either,
   limitOf,
   type Operations,
-  type Options,
   optional,
-  pick,
   renamed,
   required,
   same,
@@ -196,7 +195,7 @@ function audienceOf(node: NodeReader): Json | undefined {
 function filtersOf(node: NodeReader): Options {
   return {
     ...renamed(node, 'filters', { ...FILTERS, ...same('receivedAfter', 'receivedBefore') }),
-    status: pick(node, 'filters.readStatus', { both: undefined, unread: 'unread', read: 'read' }),
+    status: node.pick('filters.readStatus', { both: undefined, unread: 'unread', read: 'read' }),
   };
 }
 

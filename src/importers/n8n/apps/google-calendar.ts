@@ -1,7 +1,8 @@
 import type { Json } from '../../../workflow/json.ts';
 import type { NodeReader } from '../node-reader.ts';
+import type { Options } from '../options.ts';
 import type { Translation } from '../translator.ts';
-import { appPoller, appStep, limitOf, type Options, optional, pick, renamed, required, rowsOf, same } from './app.ts';
+import { appPoller, appStep, limitOf, optional, renamed, required, rowsOf, same } from './app.ts';
 
 const CALENDAR = { family: 'google-calendar', credentials: { oAuth2: 'googleCalendarOAuth2Api' } };
 const NEXT_HOUR = "{{ $now.plus(1, 'hour') }}";
@@ -50,7 +51,7 @@ export const translators = [
           calendar: required(node, 'calendar'),
           from: timeOf(node, 'timeMin', '{{ $now }}'),
           until: timeOf(node, 'timeMax', NEXT_HOUR),
-          give: pick(node, 'options.outputFormat', { availability: undefined, bookedSlots: 'busy', raw: 'raw' }),
+          give: node.pick('options.outputFormat', { availability: undefined, bookedSlots: 'busy', raw: 'raw' }),
           timeZone: optional(node, 'options.timezone'),
         }),
       },
@@ -59,7 +60,7 @@ export const translators = [
   appPoller({ ...CALENDAR, node: 'googleCalendarTrigger', versions: [1] }, (node) => ({
     type: 'event',
     calendar: required(node, 'calendarId'),
-    on: pick(node, 'triggerOn', {
+    on: node.pick('triggerOn', {
       eventCreated: 'created',
       eventUpdated: 'updated',
       eventCancelled: 'cancelled',
@@ -94,7 +95,7 @@ function eventOf(node: NodeReader, at: string): Options {
   return {
     ...fields,
     maxAttendees: maxAttendees || undefined,
-    allDay: pick(node, `${at}.allday`, { no: undefined, yes: true }),
+    allDay: node.pick(`${at}.allday`, { no: undefined, yes: true }),
     rrule: rrule ?? rule,
     repeatUntil: rrule ? undefined : repeatUntil,
     reminders: node.flag('useDefaultReminders', true)
@@ -116,8 +117,8 @@ function update(node: NodeReader): Translation {
     ...renamed(node, 'updateFields', same('start', 'end')),
     ...fields,
     attendees: attendees ?? node.value(`${guests}.attendees`),
-    keepAttendees: attendees ? false : pick(node, `${guests}.mode`, { add: undefined, replace: false }),
-    series: pick(node, 'modifyTarget', { instance: undefined, event: true }),
+    keepAttendees: attendees ? false : node.pick(`${guests}.mode`, { add: undefined, replace: false }),
+    series: node.pick('modifyTarget', { instance: undefined, event: true }),
   };
 }
 
@@ -131,7 +132,7 @@ function search(node: NodeReader): Translation {
       : {
           from: node.value('timeMin', '{{ $now }}'),
           until: node.value('timeMax', '{{ $now.plus({ week: 1 }) }}'),
-          expand: pick(node, 'options.recurringEventHandling', { expand: undefined, first: false }),
+          expand: node.pick('options.recurringEventHandling', { expand: undefined, first: false }),
         };
   return {
     type: 'search',

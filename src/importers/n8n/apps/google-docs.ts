@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from '../../../workflow/json.ts';
 import type { NodeReader } from '../node-reader.ts';
-import { appStep, asTextOf, either, optional, pick, required } from './app.ts';
+import { appStep, asTextOf, either, optional, required } from './app.ts';
 import { googleCredentials } from './google.ts';
 
 export const translators = [
@@ -54,7 +54,7 @@ function requestOf(node: NodeReader, row: string): JsonObject {
       tableStartLocation: { ...segment(), index: get('index', 1) },
     },
   });
-  const actions = pick<Record<string, () => JsonObject>>(node, `${row}.object`, {
+  const actions = node.pick<Record<string, () => JsonObject>>(`${row}.object`, {
     text: {
       insert: () => ({ insertText: { text: asTextOf(get('text')), ...place() } }),
       replaceAll: () => ({
@@ -85,5 +85,5 @@ function requestOf(node: NodeReader, row: string): JsonObject {
       delete: () => ({ deleteNamedRange: { [String(get('namedRangeReference', 'namedRangeId'))]: get('value') } }),
     },
   });
-  return pick(node, `${row}.action`, actions)();
+  return node.pick(`${row}.action`, actions)();
 }

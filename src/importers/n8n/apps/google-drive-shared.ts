@@ -1,8 +1,9 @@
 // What every version of the Google Drive node has in common.
 import type { Json, JsonObject } from '../../../workflow/json.ts';
 import type { NodeReader } from '../node-reader.ts';
+import type { Options } from '../options.ts';
 import type { Translation } from '../translator.ts';
-import { type Options, optional, renamed, required, same, type Translate } from './app.ts';
+import { optional, renamed, required, same, type Translate } from './app.ts';
 import { googleCredentials } from './google.ts';
 
 export const DRIVE = { family: 'google-drive', credentials: googleCredentials('googleDriveOAuth2Api') };

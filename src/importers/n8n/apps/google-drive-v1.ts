@@ -1,7 +1,7 @@
 // Versions 1 and 2 of the Google Drive node.
 import type { NodeReader } from '../node-reader.ts';
 import type { Translation } from '../translator.ts';
-import { appStep, optional, pick, renamed, required } from './app.ts';
+import { appStep, optional, renamed, required } from './app.ts';
 import { bound } from './bound.ts';
 import {
   DRIVE,
@@ -80,7 +80,7 @@ function earlySearch(node: NodeReader): Translation {
     ...common,
     query:
       names
-        .map((row) => `name ${pick(node, `${row}.operation`, { contains: 'contains', is: '=', isNot: '!=' })} ?`)
+        .map((row) => `name ${node.pick(`${row}.operation`, { contains: 'contains', is: '=', isNot: '!=' })} ?`)
         .join(' or ') || undefined,
     values: names.map((row) => node.value(`${row}.value`, '')),
     mimeTypes: types,

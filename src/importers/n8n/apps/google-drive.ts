@@ -1,7 +1,8 @@
 import type { Json } from '../../../workflow/json.ts';
 import type { NodeReader } from '../node-reader.ts';
+import type { Options } from '../options.ts';
 import type { Translation } from '../translator.ts';
-import { appPoller, appStep, limitOf, type Options, optional, pick, renamed, required, same } from './app.ts';
+import { appPoller, appStep, limitOf, optional, renamed, required, same } from './app.ts';
 import { bound } from './bound.ts';
 import {
   DRIVE,
@@ -89,7 +90,7 @@ export const translators = [
       const folder = required(node, 'folderToWatch');
       const fileType = node.value('options.fileType', 'all');
       const files = { folder, only: 'files', mimeTypes: fileType === 'all' ? undefined : [fileType] };
-      const watched = pick<Options>(node, 'event', {
+      const watched = node.pick<Options>('event', {
         fileCreated: { on: 'created', ...files },
         fileUpdated: { on: 'updated', ...files },
         folderCreated: { on: 'created', folder, only: 'folders' },
@@ -128,7 +129,7 @@ function search(node: NodeReader): Translation {
   const words = optional(node, 'queryString');
   const byName = node.choice('searchMethod', ['name', 'query']) === 'name';
   const types = node.value('filter.fileTypes', []);
-  const only = pick(node, 'filter.whatToSearch', { all: undefined, files: 'files', folders: 'folders' });
+  const only = node.pick('filter.whatToSearch', { all: undefined, files: 'files', folders: 'folders' });
   return {
     type: 'search',
     ...(byName ? { nameContains: words } : bound(node, words)),

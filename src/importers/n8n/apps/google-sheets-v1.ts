@@ -1,7 +1,8 @@
 // Versions 1 and 2 of the Google Sheets node, which name a range and count its rows from 0.
 import type { NodeReader } from '../node-reader.ts';
+import type { Options } from '../options.ts';
 import type { Translation } from '../translator.ts';
-import { appStep, type Options, pick, renamed, required, rowsOf } from './app.ts';
+import { appStep, renamed, required, rowsOf } from './app.ts';
 import { googleCredentials } from './google.ts';
 
 export const RENDERINGS = { UNFORMATTED_VALUE: undefined, FORMATTED_VALUE: 'formatted', FORMULA: 'formulas' };
@@ -62,7 +63,7 @@ function reading(node: NodeReader): Translation {
     ...place,
     range: cells,
     ...rows,
-    render: pick(node, 'options.valueRenderMode', RENDERINGS),
+    render: node.pick('options.valueRenderMode', RENDERINGS),
     bare: true,
     alwaysOutput: node.flag('options.continue') || undefined,
   };
@@ -76,6 +77,6 @@ function writing(node: NodeReader, type: string): Translation {
     headerRow,
     ...(type !== 'append' && { match: [node.value('key', 'id')], firstRow }),
     newColumns: 'ignore',
-    formulas: pick(node, 'options.valueInputMode', { RAW: undefined, USER_ENTERED: true }),
+    formulas: node.pick('options.valueInputMode', { RAW: undefined, USER_ENTERED: true }),
   };
 }

@@ -1,8 +1,9 @@
 import { isObject, type Json, type JsonObject, valueAt } from '../../../workflow/json.ts';
 import { isTemplate } from '../../../workflow/template.ts';
 import type { NodeReader } from '../node-reader.ts';
+import type { Options } from '../options.ts';
 import type { Translation } from '../translator.ts';
-import { appPoller, appStep, either, modeOf, type Options, optional, pick, renamed, required, rowsOf } from './app.ts';
+import { appPoller, appStep, either, modeOf, optional, renamed, required, rowsOf } from './app.ts';
 import { googleCredentials } from './google.ts';
 import { createSpreadsheet, earlySheets, RENDERINGS } from './google-sheets-v1.ts';
 
@@ -54,18 +55,18 @@ export const translators = [
       stale: ['includeInOutput', 'options.columnsToWatch', 'options.valueRender', 'options.dateTimeRenderOption'],
     },
     (node) => {
-      const on = pick(node, 'event', { anyUpdate: 'any', rowAdded: 'added', rowUpdate: 'updated' });
+      const on = node.pick('event', { anyUpdate: 'any', rowAdded: 'added', rowUpdate: 'updated' });
       const common = { type: 'row', ...tabOf(node), on, headerRow: 1, ...areaOf(node) };
       if (on !== 'added') {
         node.choice('includeInOutput', ['new']);
         return { ...common, watch: node.value('options.columnsToWatch'), serialDates: true };
       }
       node.safer('a new row is found wherever it is put, and also when others are deleted at the same time');
-      const serialDates = pick(node, 'options.dateTimeRenderOption', {
+      const serialDates = node.pick('options.dateTimeRenderOption', {
         FORMATTED_STRING: undefined,
         SERIAL_NUMBER: true,
       });
-      return { ...common, render: pick(node, 'options.valueRender', RENDERINGS), serialDates, bare: true };
+      return { ...common, render: node.pick('options.valueRender', RENDERINGS), serialDates, bare: true };
     },
   ),
 ];
@@ -95,14 +96,13 @@ function read(node: NodeReader): Translation {
     column: '',
     ...row,
   }));
-  const match = pick(
-    node,
+  const match = node.pick(
     'combineFilters',
     version < 4.3 ? { OR: 'any', AND: undefined } : { AND: undefined, OR: 'any' },
   );
   const first =
     version < 4.5
-      ? pick(node, 'options.returnAllMatches', { returnFirstMatch: true, returnAllMatches: undefined })
+      ? node.pick('options.returnAllMatches', { returnFirstMatch: true, returnAllMatches: undefined })
       : either(node, 'options.returnFirstMatch', false, true, undefined);
   const formats = 'options.outputFormatting.values';
   return {
@@ -112,8 +112,8 @@ function read(node: NodeReader): Translation {
     match: where && where.length > 1 ? match : undefined,
     first: where || version >= 4.5 ? first : undefined,
     ...areaOf(node),
-    render: pick(node, `${formats}.general`, RENDERINGS),
-    serialDates: pick(node, `${formats}.date`, { FORMATTED_STRING: undefined, SERIAL_NUMBER: true }),
+    render: node.pick(`${formats}.general`, RENDERINGS),
+    serialDates: node.pick(`${formats}.date`, { FORMATTED_STRING: undefined, SERIAL_NUMBER: true }),
     once: version <= 4.1 || undefined,
   };
 }
@@ -121,7 +121,7 @@ function read(node: NodeReader): Translation {
 function write(node: NodeReader, type: 'append' | 'update' | 'upsert'): Translation {
   const { values, match } = node.version < 4 ? earlyColumns(node, type) : columns(node);
   if (type !== 'append' && !match) node.warn('no column to match on is chosen; choose one before the step runs');
-  const extra = pick(node, 'options.handlingExtraData', {
+  const extra = node.pick('options.handlingExtraData', {
     insertInNewColumn: undefined,
     ignoreIt: 'ignore',
     error: 'fail',
@@ -173,7 +173,7 @@ function checksSchema(node: NodeReader, values: JsonObject): boolean {
 
 function cellFormatOf(node: NodeReader, values: JsonObject): Options {
   if (node.raw('options.cellFormat') !== undefined)
-    return { formulas: pick(node, 'options.cellFormat', { USER_ENTERED: true, RAW: undefined }) };
+    return { formulas: node.pick('options.cellFormat', { USER_ENTERED: true, RAW: undefined }) };
   if (node.version < 4.1) return {};
   node.safer(
     'text from data that looks like a formula stays text; to write formulas, name their columns in `formulas`',
@@ -183,7 +183,7 @@ function cellFormatOf(node: NodeReader, values: JsonObject): Options {
 }
 
 function clear(node: NodeReader): Translation {
-  const cells = pick<() => Options>(node, 'clear', {
+  const cells = node.pick<() => Options>('clear', {
     wholeSheet: () => ({ keepHeader: node.value('keepFirstRow') }),
     specificRows: () => ({ row: node.value('startIndex', 1), count: node.value('rowsToDelete') }),
     specificColumns: () => ({ column: node.value('startIndex', 'A'), count: node.value('columnsToDelete') }),

@@ -1,7 +1,7 @@
 import { SYNTAX } from '../../../steps/connectors/bound.ts';
-import { credentialOf } from '../nodes/http-shared.ts';
+import { credentialOf } from '../options.ts';
 import type { Translator } from '../translator.ts';
-import { optional, pick, required } from './app.ts';
+import { optional, required } from './app.ts';
 import { bound } from './bound.ts';
 import { mapAt } from './records.ts';
 
@@ -27,7 +27,7 @@ export const translators: Translator[] = [
       if (node.flag('allowUnauthorizedCerts')) node.lacks('accepting any certificate');
       const query = String(required(node, 'query'));
       const format = node.choice('requestFormat', node.version === 1 ? ['graphql', 'json'] : ['json', 'graphql']);
-      const send = pick(node, 'requestMethod', { POST: format as string, GET: 'get' });
+      const send = node.pick('requestMethod', { POST: format as string, GET: 'get' });
       const { variables, values } = bound(
         node,
         send === 'json' ? optional(node, 'variables') : undefined,
@@ -38,7 +38,7 @@ export const translators: Translator[] = [
         type: BEGINS_AS_QUERY.test(query) && !/\bmutation\b/.test(query) ? 'graphql.query' : 'graphql.mutate',
         credential: credentialOf(
           node,
-          pick(node, 'authentication', { ...CREDENTIALS, predefinedCredentialType: node.raw('nodeCredentialType') }),
+          node.pick('authentication', { ...CREDENTIALS, predefinedCredentialType: node.raw('nodeCredentialType') }),
         ),
         url: required(node, 'endpoint'),
         ...bound(node, query, 'query', SYNTAX.graphql),
@@ -47,7 +47,7 @@ export const translators: Translator[] = [
         operationName: send === 'json' ? optional(node, 'operationName') : undefined,
         headers: mapAt(node, 'headerParametersUi.parameter', 'name', 'value'),
         send,
-        into: pick(node, 'responseFormat', { json: undefined, string: node.value('dataPropertyName', 'data') }),
+        into: node.pick('responseFormat', { json: undefined, string: node.value('dataPropertyName', 'data') }),
       };
     },
   },

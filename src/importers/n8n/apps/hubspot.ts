@@ -2,9 +2,9 @@
 import { listOf } from '../../../workflow/fields.ts';
 import type { Json, JsonObject } from '../../../workflow/json.ts';
 import type { NodeReader } from '../node-reader.ts';
-import { defined } from '../options.ts';
+import { defined, type Options } from '../options.ts';
 import type { Translation } from '../translator.ts';
-import { appStep, limitOf, type Operations, type Options, optional, required, type Translate } from './app.ts';
+import { appStep, limitOf, type Operations, optional, required, type Translate } from './app.ts';
 import { COMPANY, CONTACT, DEAL, ENGAGEMENTS, type Properties, TICKET } from './hubspot-properties.ts';
 import { fieldsAt, mapAt } from './records.ts';
 

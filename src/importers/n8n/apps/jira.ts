@@ -1,5 +1,6 @@
 import type { NodeReader } from '../node-reader.ts';
-import { appStep, limitOf, type Options, optional, renamed, required, same } from './app.ts';
+import type { Options } from '../options.ts';
+import { appStep, limitOf, optional, renamed, required, same } from './app.ts';
 import { bound } from './bound.ts';
 import { mapAt } from './records.ts';
 

@@ -1,19 +1,8 @@
 import type { JsonObject } from '../../../workflow/json.ts';
 import type { NodeReader } from '../node-reader.ts';
+import type { Options } from '../options.ts';
 import type { Translation } from '../translator.ts';
-import {
-  appStep,
-  appTranslator,
-  asTextOf,
-  codeOf,
-  type Options,
-  optional,
-  pick,
-  renamed,
-  required,
-  rowsOf,
-  same,
-} from './app.ts';
+import { appStep, appTranslator, asTextOf, codeOf, optional, renamed, required, rowsOf, same } from './app.ts';
 import { sendAndWait } from './send-and-wait.ts';
 
 const MORE = 'additionalFields';
@@ -71,7 +60,7 @@ function messageOf(node: NodeReader): Translation {
       longitude: required(node, 'longitude'),
       ...renamed(node, `${MORE}.nameAndAddress`, { name: 'title', address: 'address' }),
     };
-  const source = pick(node, 'mediaPath', { useMediaLink: 'mediaLink', useMediaId: 'mediaId', useMedian8n: '' });
+  const source = node.pick('mediaPath', { useMediaLink: 'mediaLink', useMediaId: 'mediaId', useMedian8n: '' });
   const [name, otherName] = [optional(node, 'mediaFilename'), optional(node, `${MORE}.mediaFilename`)];
   return {
     type: 'send-file',
@@ -106,7 +95,7 @@ function parameterOf(node: NodeReader, row: string, usual: 'text' | 'payload'): 
 }
 
 function graphRequestOf(node: NodeReader): Translation {
-  const type = pick(node, 'httpRequestMethod', { GET: 'get', POST: 'post', DELETE: 'delete' });
+  const type = node.pick('httpRequestMethod', { GET: 'get', POST: 'post', DELETE: 'delete' });
   node.choice('authType', ['accessToken']);
   // Meta has deprecated the second, and takes videos on the first.
   node.choice('hostUrl', ['graph.facebook.com', 'graph-video.facebook.com']);

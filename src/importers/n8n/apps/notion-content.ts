@@ -4,8 +4,8 @@ import { BLOCK_TYPES } from '../../../steps/connectors/notion/content.ts';
 import type { Json, JsonObject } from '../../../workflow/json.ts';
 import { isTemplate } from '../../../workflow/template.ts';
 import type { NodeReader } from '../node-reader.ts';
-import { defined } from '../options.ts';
-import { type Options, optional, pick, rowsOf, same } from './app.ts';
+import { defined, type Options } from '../options.ts';
+import { optional, rowsOf, same } from './app.ts';
 import { bound } from './bound.ts';
 import { fieldsAt } from './records.ts';
 
@@ -88,7 +88,7 @@ function textAt(node: NodeReader, row: string): Json {
   if (!node.flag(`${row}.richText`)) return node.value(`${row}.textContent`, '');
   return node.rows(`${row}.text.text`).map((part) => {
     const get = (name: string): Json => optional(node, `${part}.${name}`) ?? '';
-    const content = pick<() => JsonObject>(node, `${part}.textType`, {
+    const content = node.pick<() => JsonObject>(`${part}.textType`, {
       text: () => ({
         text: { content: get('text'), link: get('isLink') && get('textLink') ? { url: get('textLink') } : null },
       }),
@@ -126,11 +126,11 @@ export function blocksOf(node: NodeReader): Json {
 
 export function filtersOf(node: NodeReader): Options {
   if (node.version === 1) return earlyFilters(node);
-  return pick<() => Options>(node, 'filterType', {
+  return node.pick<() => Options>('filterType', {
     none: () => ({}),
     manual: () => ({
       where: conditionsAt(node, node.rows('filters.conditions')),
-      match: pick(node, 'matchType', { anyFilter: 'any', allFilters: 'all' }),
+      match: node.pick('matchType', { anyFilter: 'any', allFilters: 'all' }),
     }),
     json: () => bound(node, optional(node, 'filterJson'), 'filter', SYNTAX.json),
   })();

@@ -1,6 +1,7 @@
 import type { NodeReader } from '../node-reader.ts';
+import type { Options } from '../options.ts';
 import type { Translation } from '../translator.ts';
-import { appPoller, appStep, either, limitOf, type Options, optional, pick, required } from './app.ts';
+import { appPoller, appStep, either, limitOf, optional, required } from './app.ts';
 import { blocksOf, filtersOf, propertiesOf, sortOf } from './notion-content.ts';
 
 const app = { family: 'notion', credentials: { apiKey: 'notionApi', oAuth2: 'notionOAuth2Api' } };
@@ -97,7 +98,7 @@ export const translators = [
   appPoller({ ...app, node: 'notionTrigger', versions: [1] }, (node) => ({
     type: 'page',
     database: required(node, 'databaseId'),
-    on: pick(node, 'event', { pageAddedToDatabase: 'created', pagedUpdatedInDatabase: 'updated' }),
+    on: node.pick('event', { pageAddedToDatabase: 'created', pagedUpdatedInDatabase: 'updated' }),
     ...shapeOf(node),
   })),
 ];

@@ -1,8 +1,7 @@
 // One plain read, so it becomes an HTTP step.
-import { credentialOf } from '../nodes/http-shared.ts';
-import { defined } from '../options.ts';
+import { credentialOf, defined, type Options } from '../options.ts';
 import type { Translator } from '../translator.ts';
-import { type Options, optional, pick, required } from './app.ts';
+import { optional, required } from './app.ts';
 
 export const translators: Translator[] = [
   {
@@ -11,7 +10,7 @@ export const translators: Translator[] = [
     kind: 'step',
     translate(node) {
       node.ignore('cityName', 'cityId', 'latitude', 'longitude', 'zipCode');
-      const place = pick<() => Options>(node, 'locationSelection', {
+      const place = node.pick<() => Options>('locationSelection', {
         cityName: () => ({ q: required(node, 'cityName') }),
         cityId: () => ({ id: node.value('cityId', 160001123) }),
         coordinates: () => ({ lat: required(node, 'latitude'), lon: required(node, 'longitude') }),
@@ -19,7 +18,7 @@ export const translators: Translator[] = [
       });
       return {
         type: 'http',
-        url: `https://api.openweathermap.org/data/2.5/${pick(node, 'operation', { currentWeather: 'weather', '5DayForecast': 'forecast' })}`,
+        url: `https://api.openweathermap.org/data/2.5/${node.pick('operation', { currentWeather: 'weather', '5DayForecast': 'forecast' })}`,
         credential: credentialOf(node, 'openWeatherMapApi'),
         query: defined({ ...place(), units: node.value('format', 'metric'), lang: optional(node, 'language') }),
       };

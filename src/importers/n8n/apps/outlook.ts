@@ -1,14 +1,12 @@
 import type { Json } from '../../../workflow/json.ts';
 import type { NodeReader } from '../node-reader.ts';
-import { unlessEmpty } from '../options.ts';
+import { type Options, unlessEmpty } from '../options.ts';
 import {
   appPoller,
   appStep,
   limitOf,
   type Operations,
-  type Options,
   optional,
-  pick,
   renamed,
   required,
   rowsOf,
@@ -75,7 +73,7 @@ const RESOURCES: Record<string, Operations> = {
       ...(node.version < 2
         ? {
             html: node.value('comment'),
-            toAll: pick(node, 'replyType', { reply: false, replyAll: true }),
+            toAll: node.pick('replyType', { reply: false, replyAll: true }),
             draft: !node.flag('send', true),
           }
         : {
@@ -170,12 +168,12 @@ function filtersOf(node: NodeReader, at: string): Options {
   const names = { custom: 'filter', foldersToInclude: 'folders', foldersToExclude: 'exceptFolders' };
   return {
     ...renamed(node, at, { ...names, ...same('sender', 'hasAttachments', 'receivedAfter', 'receivedBefore') }),
-    status: pick(node, `${at}.readStatus`, { both: undefined, unread: 'unread', read: 'read' }),
+    status: node.pick(`${at}.readStatus`, { both: undefined, unread: 'unread', read: 'read' }),
   };
 }
 
 function selectionOf(node: NodeReader, simple: string | undefined): Json | undefined {
-  return pick(node, 'output', { simple, raw: undefined, fields: node.value('fields') });
+  return node.pick('output', { simple, raw: undefined, fields: node.value('fields') });
 }
 
 function formatOf(node: NodeReader, hasOutput = node.version >= 2): Options {

@@ -2,8 +2,8 @@
 import { isObject, type Json, type JsonObject } from '../../../workflow/json.ts';
 import { isTemplate } from '../../../workflow/template.ts';
 import type { NodeReader } from '../node-reader.ts';
-import { defined } from '../options.ts';
-import { codeOf, type Options, optional, renamed } from './app.ts';
+import { defined, type Options } from '../options.ts';
+import { codeOf, optional, renamed } from './app.ts';
 
 /** `renamed`, as the fields of a record. */
 export function fieldsAt(node: NodeReader, path: string, names: Record<string, string>): JsonObject {

@@ -1,6 +1,7 @@
 import type { Json } from '../../../workflow/json.ts';
 import type { NodeReader } from '../node-reader.ts';
-import { appTranslator, asTextOf, codeOf, either, type Operations, type Options, pick, required } from './app.ts';
+import type { Options } from '../options.ts';
+import { appTranslator, asTextOf, codeOf, either, type Operations, required } from './app.ts';
 
 const expiry = (node: NodeReader): Json | undefined => either(node, 'expire', false, `${node.value('ttl', 60)}s`);
 const endOf = (node: NodeReader): Json | undefined => either(node, 'tail', false, 'tail', 'head');
@@ -15,7 +16,7 @@ const operations: Operations = {
   info: () => ({ type: 'info' }),
   get: (node) => ({ type: 'get', key: required(node, 'key'), ...named(node) }),
   set(node) {
-    const as = pick(node, 'keyType', { automatic: 'auto', string: 'string', hash: 'hash', list: 'list', sets: 'set' });
+    const as = node.pick('keyType', { automatic: 'auto', string: 'string', hash: 'hash', list: 'list', sets: 'set' });
     const given = node.value('value', '');
     // Names and values in turn, with spaces between them.
     const pairs = `String(${codeOf(given)}).split(' ').flatMap((word, at, all) => at % 2 ? [] : [[word, all[at + 1]]])`;
@@ -45,6 +46,6 @@ export const translators = [
   appTranslator(
     { node: 'redis', versions: [1], family: 'redis', credentials: { login: 'redis' }, stale },
     'step',
-    (node) => pick(node, 'operation', operations)(node),
+    (node) => node.pick('operation', operations)(node),
   ),
 ];

@@ -1,6 +1,6 @@
 import { isObject, type Json, type JsonObject } from '../../../workflow/json.ts';
 import type { NodeReader } from '../node-reader.ts';
-import { unlessEmpty } from '../options.ts';
+import { type Options, unlessEmpty } from '../options.ts';
 import type { Translation } from '../translator.ts';
 import {
   appStep,
@@ -8,9 +8,7 @@ import {
   limitOf,
   modeOf,
   type Operations,
-  type Options,
   optional,
-  pick,
   renamed,
   required,
   rowsOf,
@@ -72,7 +70,7 @@ const message: Operations = {
       type: 'search',
       query: required(node, 'query'),
       channels: optional(node, 'options.searchChannel'),
-      order: pick(node, 'sort', { desc: 'newest', asc: 'oldest', relevance: 'relevance' }),
+      order: node.pick('sort', { desc: 'newest', asc: 'oldest', relevance: 'relevance' }),
       limit: limitOf(node, 25),
     };
   },
@@ -83,7 +81,7 @@ const channel: Operations = {
     type: 'create-channel',
     title: required(node, 'channelId'),
     private:
-      node.value('additionalFields.isPrivate') ?? pick(node, 'channelVisibility', { public: false, private: true }),
+      node.value('additionalFields.isPrivate') ?? node.pick('channelVisibility', { public: false, private: true }),
   }),
   get: inChannel('get-channel', (node) => ({
     countMembers: node.value('options.includeNumMembers') ?? node.value('additionalFields.includeNumMembers'),

@@ -4,8 +4,9 @@ import { listOf } from '../../../workflow/fields.ts';
 import { isObject, type Json, type JsonObject } from '../../../workflow/json.ts';
 import { isTemplate } from '../../../workflow/template.ts';
 import type { NodeReader } from '../node-reader.ts';
+import type { Options } from '../options.ts';
 import type { Translation } from '../translator.ts';
-import { appTranslator, codeOf, limitOf, type Options, optional, pick, required } from './app.ts';
+import { appTranslator, codeOf, limitOf, optional, required } from './app.ts';
 import { boundQuery, listedParameters } from './sql-query.ts';
 
 const COMPARISONS = ['equal', '=', '!=', 'LIKE', '>', '<', '>=', '<=', 'IS NULL', 'IS NOT NULL'] as const;
@@ -61,7 +62,7 @@ function firstVersion(node: NodeReader, dialect: Dialect): Translation {
       returning: isPostgres ? namesIn(node, 'returnFields', '*') : undefined,
     };
   };
-  const operation = pick<() => Translation>(node, 'operation', {
+  const operation = node.pick<() => Translation>('operation', {
     insert: () => ({ type: 'insert', ...row([]), skipConflicts: node.flag('options.ignore') || undefined }),
     update() {
       const match = namesIn(node, 'updateKey', 'id');
@@ -100,7 +101,7 @@ function laterVersions(node: NodeReader, dialect: Dialect): Translation {
     emptyIsNull,
     returning: isPostgres ? columns : undefined,
   });
-  const operation = pick<() => Translation>(node, 'operation', {
+  const operation = node.pick<() => Translation>('operation', {
     insert: () => ({ type: 'insert', ...row(false), skipConflicts: node.flag('options.skipOnConflict') || undefined }),
     update: () => ({ type: 'update', ...row(true), mustExist: isPostgres }),
     upsert: () => ({ type: 'upsert', ...row(true) }),

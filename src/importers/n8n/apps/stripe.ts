@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from '../../../workflow/json.ts';
 import type { NodeReader } from '../node-reader.ts';
-import { appStep, limitOf, pick, required, same, type Translate } from './app.ts';
+import { appStep, limitOf, required, same, type Translate } from './app.ts';
 import { fieldsAt, mapAt } from './records.ts';
 
 const ADDRESS = same('line1', 'line2', 'city', 'state', 'country', 'postal_code');
@@ -45,7 +45,7 @@ export const translators = [
       coupon: {
         create: create('coupons', (node) => ({
           duration: node.value('duration', 'once'),
-          ...pick<() => JsonObject>(node, 'type', {
+          ...node.pick<() => JsonObject>('type', {
             percent: () => ({ percent_off: node.value('percentOff', 1) }),
             fixedAmount: () => ({ amount_off: node.value('amountOff', 0), currency: required(node, 'currency') }),
           })(),

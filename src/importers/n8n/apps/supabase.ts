@@ -1,7 +1,8 @@
 import type { Json } from '../../../workflow/json.ts';
 import { splitTemplate } from '../../../workflow/template.ts';
 import type { NodeReader } from '../node-reader.ts';
-import { appStep, codeOf, either, limitOf, type Options, optional, pick, required } from './app.ts';
+import type { Options } from '../options.ts';
+import { appStep, codeOf, either, limitOf, optional, required } from './app.ts';
 import { dataToSend } from './records.ts';
 
 const tableOf = (node: NodeReader): Options => ({
@@ -39,10 +40,10 @@ export const translators = [
 ];
 
 function filtersOf(node: NodeReader): Options {
-  return pick<() => Options>(node, 'filterType', {
+  return node.pick<() => Options>('filterType', {
     manual: () => ({
       where: conditionsOf(node),
-      match: pick(node, 'matchType', { anyFilter: 'any', allFilters: undefined }),
+      match: node.pick('matchType', { anyFilter: 'any', allFilters: undefined }),
     }),
     string: () => ({ filter: escaped(node, String(node.value('filterString', ''))) }),
     none: () => ({}),

@@ -1,5 +1,6 @@
 import type { NodeReader } from '../node-reader.ts';
-import { appStep, limitOf, type Options, optional, renamed, required, same } from './app.ts';
+import type { Options } from '../options.ts';
+import { appStep, limitOf, optional, renamed, required, same } from './app.ts';
 import { sendAndWait } from './send-and-wait.ts';
 
 const teamOf = (node: NodeReader): Options => ({ team: required(node, 'teamId') });

@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from '../../../workflow/json.ts';
 import type { NodeReader } from '../node-reader.ts';
-import { unlessEmpty } from '../options.ts';
-import { appStep, asTextOf, type Options, optional, renamed, required, same, type Translate } from './app.ts';
+import { type Options, unlessEmpty } from '../options.ts';
+import { appStep, asTextOf, optional, renamed, required, same, type Translate } from './app.ts';
 import { sendAndWait } from './send-and-wait.ts';
 
 const MORE = 'additionalFields';

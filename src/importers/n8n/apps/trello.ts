@@ -1,5 +1,6 @@
 import type { NodeReader } from '../node-reader.ts';
-import { appStep, limitOf, type Options, optional, required, same, type Translate } from './app.ts';
+import type { Options } from '../options.ts';
+import { appStep, limitOf, optional, required, same, type Translate } from './app.ts';
 import { fieldsAt } from './records.ts';
 
 const CARD = ['due', 'dueComplete', 'pos', 'idMembers', 'idLabels'];

@@ -1,8 +1,8 @@
 // Twilio's own node, and that of its mail service SendGrid.
 import type { JsonObject } from '../../../workflow/json.ts';
 import type { NodeReader } from '../node-reader.ts';
-import { unlessEmpty } from '../options.ts';
-import { appStep, limitOf, type Options, optional, pick, renamed, required, same } from './app.ts';
+import { type Options, unlessEmpty } from '../options.ts';
+import { appStep, limitOf, optional, renamed, required, same } from './app.ts';
 
 const MORE = 'additionalFields';
 
@@ -41,7 +41,7 @@ export const translators = [
           lists: optional(node, `${MORE}.listIdsUi.listIdValues.listIds`),
           fields: contactOf(node),
         }),
-        get: (node) => ({ type: 'get-contact', id: required(node, pick(node, 'by', { id: 'contactId' })) }),
+        get: (node) => ({ type: 'get-contact', id: required(node, node.pick('by', { id: 'contactId' })) }),
       },
       mail: { send: (node) => ({ type: 'send', ...mailOf(node) }) },
     },
@@ -67,7 +67,7 @@ function contactOf(node: NodeReader): JsonObject | undefined {
 }
 
 function mailOf(node: NodeReader): Options {
-  const body = pick(node, 'contentType', { 'text/plain': 'text', 'text/html': 'html' });
+  const body = node.pick('contentType', { 'text/plain': 'text', 'text/html': 'html' });
   const others = { ccEmail: 'cc', bccEmail: 'bcc', replyToEmail: 'replyTo', enableSandbox: 'sandbox', sendAt: 'at' };
   return {
     from: required(node, 'fromEmail'),

@@ -1,5 +1,6 @@
 import type { NodeReader } from '../node-reader.ts';
-import { appStep, limitOf, type Options, optional, renamed, required, same, type Translate } from './app.ts';
+import type { Options } from '../options.ts';
+import { appStep, limitOf, optional, renamed, required, same, type Translate } from './app.ts';
 import { fieldsAt } from './records.ts';
 
 const ABOUT = { description: 'description', privacyStatus: 'privacy', defaultLanguage: 'language' };

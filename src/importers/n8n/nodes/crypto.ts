@@ -1,7 +1,6 @@
-import type { Json } from '../../../workflow/json.ts';
 import { pem } from '../credentials/data.ts';
+import { credentialOf, type Options } from '../options.ts';
 import type { Translator } from '../translator.ts';
-import { credentialOf } from './http-shared.ts';
 
 /** n8n takes the signs out of its random base64. */
 const KINDS = { uuid: 'uuid', ascii: 'ascii', base64: 'alphanumeric', hex: 'hex' };
@@ -17,7 +16,7 @@ export const crypto: Translator = {
       const kind = KINDS[node.choice('encodingType', ['uuid', 'ascii', 'base64', 'hex'])];
       return { type: 'random', kind, length: node.value('stringLength'), ...result };
     }
-    const key = (): Record<string, Json | undefined> =>
+    const key = (): Options =>
       node.version === 1
         ? { key: action === 'hmac' ? node.value('secret', '') : pem(node.value('privateKey', '')) }
         : { credential: credentialOf(node, 'crypto') };

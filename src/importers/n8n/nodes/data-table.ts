@@ -35,10 +35,6 @@ export const dataTable: Translator = {
   translate: (node) => (node.choice('resource', ['row', 'table']) === 'row' ? onRows(node) : onTables(node)),
 };
 
-function choose<Key extends string>(node: NodeReader, path: string, choices: Record<Key, string>): Key {
-  return node.choice(path, Object.keys(choices) as [Key]);
-}
-
 function tableOf(node: NodeReader): Json {
   const locator = node.value('dataTableId', '');
   return isObject(locator) ? (locator.value ?? '') : locator;
@@ -50,14 +46,12 @@ function limitOf(node: NodeReader, returnsAll: boolean): Json | undefined {
 }
 
 function onRows(node: NodeReader): Translation {
-  const operation = ROW_OPERATIONS[choose(node, 'operation', ROW_OPERATIONS)];
+  const operation = node.pick('operation', ROW_OPERATIONS);
   const table = tableOf(node);
-  node.findings.push({
-    level: 'note',
-    code: 'needs-table',
-    step: node.node.name,
-    message: `an export holds no tables: make one whose name or --id is "${table}" with masar tables create`,
-  });
+  node.note(
+    'needs-table',
+    `an export holds no tables: make one whose name or --id is "${table}" with masar tables create`,
+  );
   node.ignore('columns', 'filters', 'matchType', 'limit', 'returnAll', 'orderBy', 'orderByColumn', 'orderByDirection');
   const sets = operation === 'insert' || operation === 'update' || operation === 'upsert';
   const mapped = sets && node.choice('columns.mappingMode', ['defineBelow', 'autoMapInputData']) === 'defineBelow';
@@ -82,7 +76,7 @@ function onRows(node: NodeReader): Translation {
 }
 
 function conditionOf(node: NodeReader, row: string): JsonObject {
-  const test = choose(node, `${row}.condition`, TESTS);
+  const test = node.choice(`${row}.condition`, Object.keys(TESTS) as [keyof typeof TESTS]);
   const value = node.value(`${row}.keyValue`, '');
   return {
     column: node.value(`${row}.keyName`, 'id'),
@@ -92,7 +86,7 @@ function conditionOf(node: NodeReader, row: string): JsonObject {
 }
 
 function onTables(node: NodeReader): Translation {
-  const operation = TABLE_OPERATIONS[choose(node, 'operation', TABLE_OPERATIONS)];
+  const operation = node.pick('operation', TABLE_OPERATIONS);
   const common = { type: 'manage-tables', operation };
   if (operation === 'list')
     return {

@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from '../../../workflow/json.ts';
 import { splitTemplate } from '../../../workflow/template.ts';
 import type { NodeReader } from '../node-reader.ts';
+import type { Options } from '../options.ts';
 import type { Translation, Translator } from '../translator.ts';
 
 const UNITS = ['days', 'years', 'quarters', 'months', 'weeks', 'hours', 'minutes', 'seconds', 'milliseconds'] as const;
@@ -47,7 +48,7 @@ function withMoment(node: NodeReader): Translation {
 }
 
 function withLuxon(node: NodeReader): Translation {
-  const step = (into: string, options: Record<string, Json | undefined>): Translation => ({
+  const step = (into: string, options: Options): Translation => ({
     type: 'date',
     ...options,
     into: node.value('outputFieldName', into),

@@ -1,6 +1,6 @@
 import type { Json } from '../../../workflow/json.ts';
+import { credentialOf } from '../options.ts';
 import type { Translator } from '../translator.ts';
-import { credentialOf } from './http-shared.ts';
 
 export const emailSend: Translator = {
   nodeType: 'n8n-nodes-base.emailSend',

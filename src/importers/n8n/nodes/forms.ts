@@ -1,11 +1,10 @@
 import { isObject, type Json } from '../../../workflow/json.ts';
 import { isTemplate } from '../../../workflow/template.ts';
 import type { NodeReader } from '../node-reader.ts';
+import type { Options } from '../options.ts';
 import type { Translation, Translator } from '../translator.ts';
 import { fieldsExpression, listedFields, type N8nField, nativeFields } from './form-fields.ts';
 import { authOf, listIn } from './webhook.ts';
-
-type Fields = Record<string, Json | undefined>;
 
 const UNITS = { hours: 'h', minutes: 'm', days: 'd' } as const;
 
@@ -61,7 +60,7 @@ export const formNode: Translator = {
   },
 };
 
-export function endingOf(node: NodeReader): Fields | undefined {
+export function endingOf(node: NodeReader): Options | undefined {
   const at = 'options.respondWithOptions.values';
   const [old, text, url] = ['options.formSubmittedText', `${at}.formSubmittedText`, `${at}.redirectUrl`].map((path) =>
     node.value(path),
@@ -83,7 +82,7 @@ function pageOf(node: NodeReader): Translation {
   };
 }
 
-export function fieldsInJson(node: NodeReader): Fields {
+export function fieldsInJson(node: NodeReader): Options {
   const data = node.value('jsonOutput', '');
   if (typeof data === 'string' && isTemplate(data)) return { fieldsFrom: { data, by: fieldsExpression(node.version) } };
   const list = typeof data === 'string' ? JSON.parse(data) : data;
@@ -105,7 +104,7 @@ function completionOf(node: NodeReader): Translation {
 }
 
 /** `at` is where the node keeps its limit on waiting, if it has one. */
-export function patienceOf(node: NodeReader, at: string | undefined): Fields {
+export function patienceOf(node: NodeReader, at: string | undefined): Options {
   if (at === undefined) {
     node.safer('with no answer in 30 days this branch ends, where n8n would wait for ever');
     return { timeout: '30d' };

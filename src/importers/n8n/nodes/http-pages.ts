@@ -1,11 +1,12 @@
 import type { Json } from '../../../workflow/json.ts';
 import type { NodeReader } from '../node-reader.ts';
+import type { Options } from '../options.ts';
 import { fieldsOf, lastOfEachName, milliseconds, rowAt } from './http-shared.ts';
 
 const PAGINATION = 'options.pagination.pagination';
 
 /** The pagination of an HTTP Request node. */
-export function pagesOf(node: NodeReader): Record<string, Json | undefined> | undefined {
+export function pagesOf(node: NodeReader): Options | undefined {
   if (node.raw(PAGINATION) === undefined) return undefined;
   const mode = node.choice(`${PAGINATION}.paginationMode`, [
     'updateAParameterInEachRequest',

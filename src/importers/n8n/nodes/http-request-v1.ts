@@ -3,9 +3,8 @@ import { limits } from '../../../workflow/limits.ts';
 import { isTemplate } from '../../../workflow/template.ts';
 import { HOUR } from '../../../workflow/time.ts';
 import type { NodeReader } from '../node-reader.ts';
+import { credentialOf } from '../options.ts';
 import {
-  choiceOf,
-  credentialOf,
   encodingFor,
   fieldsOf,
   jsonBodyOf,
@@ -38,7 +37,7 @@ export function earlyRequest(node: NodeReader): Options {
   const headersText = asJson ? node.value('headerParametersJson') : undefined;
   const followsWrites = node.flag('options.followAllRedirects') || isTemplate(method);
   const follows = node.flag('options.followRedirect', true) && (reads || followsWrites);
-  const format = choiceOf(node, 'responseFormat', ['json', 'string', 'file']);
+  const format = node.choice('responseFormat', ['json', 'string', 'file']);
   const query = asJson ? node.value('queryParametersJson') || undefined : fieldsOf(rowsOf(node, 'query'));
   const repeats = node.flag('options.useQueryString');
   const size = node.value('options.batchSize', -1);
@@ -68,8 +67,7 @@ export function earlyRequest(node: NodeReader): Options {
 }
 
 function earlyCredential(node: NodeReader): string | undefined {
-  const choices = Object.keys(CREDENTIAL_TYPES) as [keyof typeof CREDENTIAL_TYPES];
-  return credentialOf(node, CREDENTIAL_TYPES[node.choice('authentication', choices)]);
+  return credentialOf(node, node.pick('authentication', CREDENTIAL_TYPES));
 }
 
 function rowsOf(node: NodeReader, part: string): Row[] {
@@ -77,7 +75,7 @@ function rowsOf(node: NodeReader, part: string): Row[] {
 }
 
 function bodyOf(node: NodeReader, asJson: boolean, headers: Row[]): Options {
-  const chosen = choiceOf(node, 'options.bodyContentType', ['json', 'raw', 'multipart-form-data', 'form-urlencoded']);
+  const chosen = node.choice('options.bodyContentType', ['json', 'raw', 'multipart-form-data', 'form-urlencoded']);
   const type = encodingFor(chosen, headers);
   if (asJson && node.flag('sendBinaryData')) return filesOf(node, type);
   if (asJson) {

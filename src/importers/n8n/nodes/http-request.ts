@@ -1,13 +1,12 @@
 import type { Json } from '../../../workflow/json.ts';
 import { limits } from '../../../workflow/limits.ts';
 import type { NodeReader } from '../node-reader.ts';
+import { credentialOf } from '../options.ts';
 import { retryOf } from '../step-settings.ts';
 import type { Translator } from '../translator.ts';
 import { pagesOf } from './http-pages.ts';
 import { earlyRequest } from './http-request-v1.ts';
 import {
-  choiceOf,
-  credentialOf,
   encodingFor,
   fieldsOf,
   jsonBodyOf,
@@ -90,7 +89,7 @@ function request(node: NodeReader): Options {
   const headers = sendsHeaders && headersText === undefined ? rowsOf(node, 'header').filter(({ name }) => name) : [];
   const body = node.flag('sendBody') ? bodyOf(node, headers) : {};
   const pages = pagesOf(node);
-  const format = choiceOf(node, `${RESPONSE}.responseFormat`, ['autodetect', 'json', 'text', 'file']);
+  const format = node.choice(`${RESPONSE}.responseFormat`, ['autodetect', 'json', 'text', 'file']);
   const field = node.value(`${RESPONSE}.outputPropertyName`);
   return {
     method: node.value('method', 'GET'),
@@ -115,7 +114,7 @@ function request(node: NodeReader): Options {
 }
 
 function jsonText(node: NodeReader, part: 'Query' | 'Headers'): Json | undefined {
-  return choiceOf(node, `specify${part}`, ['keypair', 'json']) === 'json' ? node.value(`json${part}`, '') : undefined;
+  return node.choice(`specify${part}`, ['keypair', 'json']) === 'json' ? node.value(`json${part}`, '') : undefined;
 }
 
 /** A list that was never touched holds one blank row, which the export leaves out. */
@@ -130,7 +129,7 @@ function rowsOf(node: NodeReader, part: string): Row[] {
 }
 
 function bodyOf(node: NodeReader, headers: Row[]): Options {
-  const type = choiceOf(node, 'contentType', ['json', 'form-urlencoded', 'multipart-form-data', 'raw', 'binaryData']);
+  const type = node.choice('contentType', ['json', 'form-urlencoded', 'multipart-form-data', 'raw', 'binaryData']);
   if (type === 'binaryData') return { file: node.value('inputDataFieldName', '') };
   if (type === 'raw') return { body: node.value('body', ''), contentType: node.value('rawContentType') || undefined };
   if (type === 'multipart-form-data') return { multipart: partsOf(node) };

@@ -1,6 +1,6 @@
 // What every version of the HTTP Request node has in common.
 import { putField } from '../../../steps/field-path.ts';
-import { isObject, type Json, type JsonObject, valueAt } from '../../../workflow/json.ts';
+import type { Json, JsonObject } from '../../../workflow/json.ts';
 import { isTemplate } from '../../../workflow/template.ts';
 import type { NodeReader } from '../node-reader.ts';
 import type { Translation } from '../translator.ts';
@@ -48,23 +48,6 @@ export function encodingFor<Type extends string>(
   return header?.startsWith('multipart/form-data') ? 'multipart-form-data' : type;
 }
 
-/** The id of the node's credential of this type, else its name. With none chosen, the type stands in and is not found. */
-export function credentialOf(node: NodeReader, type: Json | undefined): string | undefined {
-  if (!type) return undefined;
-  if (type === 'httpDigestAuth' || /OAuth1Api$/i.test(String(type))) node.lacks(`authentication by ${type}`);
-  const chosen = valueAt(node.node.credentials, [String(type)]);
-  return String((isObject(chosen) ? chosen.id || chosen.name : chosen) || type);
-}
-
 export function milliseconds(value: Json): string {
   return `${value}ms`;
-}
-
-/** A choice that people sometimes switch to expression mode without writing an expression. */
-export function choiceOf<const Choice extends string>(
-  node: NodeReader,
-  path: string,
-  choices: readonly [Choice, ...Choice[]],
-): Choice {
-  return choices.find((choice) => node.raw(path) === `=${choice}`) ?? node.choice(path, choices);
 }

@@ -1,8 +1,8 @@
 import { DateTime } from 'luxon';
 import type { Json, JsonObject } from '../../../workflow/json.ts';
 import type { NodeReader } from '../node-reader.ts';
+import { credentialOf } from '../options.ts';
 import type { Translator } from '../translator.ts';
-import { credentialOf } from './http-shared.ts';
 
 const ITEMS = { simple: 'flat', resolved: 'parsed', raw: 'body' } as const;
 const MAILS_PER_EXECUTION = 20;

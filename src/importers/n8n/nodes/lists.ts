@@ -148,7 +148,7 @@ function summarize(node: NodeReader, allowAbsent: boolean, withEmpty: string[]):
   return {
     type: 'summarize',
     figures: node.rows('fieldsToSummarize.values').map((row) => {
-      const take = FIGURES[node.choice(`${row}.aggregation`, Object.keys(FIGURES) as ['count'])];
+      const take = node.pick(`${row}.aggregation`, FIGURES);
       const [separator, custom] = [node.value(`${row}.separateBy`, ','), node.value(`${row}.customSeparator`, '')];
       return {
         take,

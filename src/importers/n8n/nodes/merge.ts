@@ -1,9 +1,7 @@
-import type { Json } from '../../../workflow/json.ts';
 import { isTemplate } from '../../../workflow/template.ts';
 import type { NodeReader } from '../node-reader.ts';
+import type { Options } from '../options.ts';
 import type { Translator } from '../translator.ts';
-
-type Fields = Record<string, Json | undefined>;
 
 const KEEP = {
   keepMatches: 'matches',
@@ -31,7 +29,7 @@ export const merge: Translator = {
   },
 };
 
-function first(node: NodeReader): Fields {
+function first(node: NodeReader): Options {
   const byKey = ['keepKeyMatches', 'removeKeyMatches', 'mergeByKey'] as const;
   const mode = node.choice('mode', ['append', 'mergeByIndex', 'multiplex', 'passThrough', 'wait', ...byKey]);
   if (mode === 'append') return {};
@@ -52,7 +50,7 @@ function first(node: NodeReader): Fields {
   return { ...common, keep: 'all-a', matches: 'last', depth: 'none', ...clash };
 }
 
-function second(node: NodeReader): Fields {
+function second(node: NodeReader): Options {
   const mode = node.choice('mode', ['append', 'combine', 'chooseBranch']);
   if (mode === 'append') return {};
   if (mode === 'chooseBranch') {
@@ -66,7 +64,7 @@ function second(node: NodeReader): Fields {
   return { mode: 'position', unpaired, ...clashOf(node, 'always') };
 }
 
-function third(node: NodeReader): Fields {
+function third(node: NodeReader): Options {
   const mode = node.choice('mode', ['append', 'combine', 'combineBySql', 'chooseBranch', 'mergeByPosition']);
   const inputs = Number(node.raw('numberInputs') ?? 2);
   if (mode === 'append') return { inputs };
@@ -88,7 +86,7 @@ function third(node: NodeReader): Fields {
   return { mode: 'position', inputs, unpaired, ...clashOf(node, 'also-plain') };
 }
 
-function byFields(node: NodeReader, inPairs: boolean): Fields {
+function byFields(node: NodeReader, inPairs: boolean): Options {
   const by = inPairs
     ? node
         .rows('mergeByFields.values')
@@ -96,7 +94,7 @@ function byFields(node: NodeReader, inPairs: boolean): Fields {
     : node.value('fieldsToMatchString', '');
   if (by === '' || (Array.isArray(by) && by.length === 0))
     node.warn('no field to match is named, so this step fails, as it does in n8n');
-  const keep = KEEP[node.choice('joinMode', Object.keys(KEEP) as [keyof typeof KEEP])];
+  const keep = node.pick('joinMode', KEEP);
   const from = keep.endsWith('matches') ? node.choice('outputDataFrom', ['both', 'input1', 'input2']) : 'both';
   const joins = keep !== 'non-matches' && from === 'both';
   return {
@@ -114,7 +112,7 @@ function byFields(node: NodeReader, inPairs: boolean): Fields {
   };
 }
 
-function clashOf(node: NodeReader, numbered: string, last?: number): Fields {
+function clashOf(node: NodeReader, numbered: string, last?: number): Options {
   const clash = 'options.clashHandling.values';
   const resolve = String(node.raw(`${clash}.resolveClash`) ?? '');
   if (resolve === 'addSuffix') return { numbered };
@@ -128,7 +126,7 @@ function clashOf(node: NodeReader, numbered: string, last?: number): Fields {
   };
 }
 
-function byQuery(node: NodeReader): Fields {
+function byQuery(node: NodeReader): Options {
   const query = node.raw('query') ?? 'SELECT * FROM input1 LEFT JOIN input2 ON input1.name = input2.id';
   const succeeds = node.version < 3.2 || node.choice('options.emptyQueryResult', ['empty', 'success']) === 'success';
   return {

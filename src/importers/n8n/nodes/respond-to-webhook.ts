@@ -1,8 +1,8 @@
-import type { Json, JsonObject } from '../../../workflow/json.ts';
+import type { JsonObject } from '../../../workflow/json.ts';
 import { isTemplate } from '../../../workflow/template.ts';
 import type { NodeReader } from '../node-reader.ts';
+import { credentialOf, type Options } from '../options.ts';
 import type { Translator } from '../translator.ts';
-import { credentialOf } from './http-shared.ts';
 
 export const respondToWebhook: Translator = {
   nodeType: 'n8n-nodes-base.respondToWebhook',
@@ -24,7 +24,7 @@ export const respondToWebhook: Translator = {
   },
 };
 
-function contentOf(node: NodeReader): Record<string, Json | undefined> {
+function contentOf(node: NodeReader): Options {
   const under = node.value('options.responseKey') || undefined;
   const kinds = [
     'firstIncomingItem',

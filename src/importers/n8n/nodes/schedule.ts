@@ -83,7 +83,7 @@ function intervalRule(node: NodeReader, row: string): JsonObject {
   const cron = `${minute} ${read('triggerAtHour', 0)} ${day} * ${weekdays}`;
   if (count === '1') return { cron };
   const message = `every ${count} ${unit} is counted from the start of 2024, not from its last run in n8n; \`anchor\` moves that`;
-  node.findings.push({ level: 'note', code: 'schedule-anchor', step: node.node.name, message });
+  node.note('schedule-anchor', message);
   return { cron, onlyEvery: `${count} ${unit}`, ...(unit === 'weeks' && { anchor: A_SUNDAY }) };
 }
 

@@ -5,8 +5,8 @@ import { listOf } from '../../../workflow/fields.ts';
 import { isObject, type Json, type JsonObject, valueAt } from '../../../workflow/json.ts';
 import { signingReference } from '../credentials/signing.ts';
 import type { NodeReader } from '../node-reader.ts';
+import { credentialOf } from '../options.ts';
 import type { Translator } from '../translator.ts';
-import { credentialOf } from './http-shared.ts';
 
 interface Hook {
   /** The type of the node's n8n credential. */
@@ -88,7 +88,7 @@ function github(node: NodeReader): Hook {
   node.ignore('owner', 'repository', 'options.insecureSSL');
   const types = { accessToken: 'githubApi', oAuth2: 'githubOAuth2Api', githubAppApi: 'githubAppApi' };
   return {
-    credential: types[node.choice('authentication', ['accessToken', 'oAuth2', 'githubAppApi'])],
+    credential: node.pick('authentication', types),
     events: valuesOf(node, 'events'),
     items: '({ body: $json.body, headers: $json.headers, query: $json.query })',
   };
@@ -119,7 +119,7 @@ function jira(node: NodeReader): Hook {
   node.ignore('authenticateWebhook', 'incomingAuthentication');
   const filter = node.raw('additionalFields.filter');
   const message = `enter the JQL filter ${filter} for the webhook in Jira`;
-  if (filter) node.findings.push({ level: 'note', code: 'setup', step: node.node.name, message });
+  if (filter) node.note('setup', message);
   const types = {
     cloud: 'jiraSoftwareCloudApi',
     server: 'jiraSoftwareServerApi',
@@ -127,7 +127,7 @@ function jira(node: NodeReader): Hook {
     cloudOAuth2: 'jiraSoftwareCloudOAuth2Api',
   };
   return {
-    credential: types[node.choice('jiraVersion', ['cloud', 'server', 'serverPat', 'cloudOAuth2'])],
+    credential: node.pick('jiraVersion', types),
     events: valuesOf(node, 'events'),
   };
 }
@@ -155,7 +155,7 @@ function typeform(node: NodeReader): Hook {
 function shopify(node: NodeReader): Hook {
   const types = { apiKey: 'shopifyApi', accessToken: 'shopifyAccessTokenApi', oAuth2: 'shopifyOAuth2Api' };
   return {
-    credential: types[node.choice('authentication', ['apiKey', 'accessToken', 'oAuth2'])],
+    credential: node.pick('authentication', types),
     events: valuesOf(node, 'topic'),
   };
 }
@@ -163,7 +163,7 @@ function shopify(node: NodeReader): Hook {
 function stripe(node: NodeReader): Hook {
   const version = node.raw('apiVersion');
   const message = `choose the API version ${version} for the endpoint at Stripe`;
-  if (version) node.findings.push({ level: 'note', code: 'setup', step: node.node.name, message });
+  if (version) node.note('setup', message);
   return { credential: 'stripeApi', events: valuesOf(node, 'events') };
 }
 

@@ -1,8 +1,8 @@
 import type { Json, JsonObject } from '../../../workflow/json.ts';
 import { isTemplate } from '../../../workflow/template.ts';
 import type { NodeReader } from '../node-reader.ts';
+import { credentialOf, type Options } from '../options.ts';
 import type { Translator } from '../translator.ts';
-import { credentialOf } from './http-shared.ts';
 import { responseHeaders } from './respond-to-webhook.ts';
 
 const MODES = { onReceived: 'immediately', lastNode: 'result', responseNode: 'step' } as const;
@@ -13,7 +13,6 @@ const AUTH = {
 } as const;
 
 type Mode = keyof typeof MODES;
-type Fields = Record<string, Json | undefined>;
 
 export const webhook: Translator = {
   nodeType: 'n8n-nodes-base.webhook',
@@ -51,7 +50,7 @@ export const webhook: Translator = {
   },
 };
 
-export function authOf(node: NodeReader, path = 'authentication'): Json | Fields {
+export function authOf(node: NodeReader, path = 'authentication'): Json | Options {
   const chosen = node.choice(path, ['none', 'basicAuth', 'headerAuth', 'jwtAuth']);
   node.ignore('requireExecuteAccess');
   if (chosen === 'none') return chosen;
@@ -79,7 +78,7 @@ export function listIn(text: Json | undefined): string[] | undefined {
   return entries.length > 0 ? entries : undefined;
 }
 
-function responseOf(node: NodeReader, mode: Mode): Fields {
+function responseOf(node: NodeReader, mode: Mode): Options {
   const [status, headers] = [statusOf(node), responseHeaders(node)];
   // Each mode leaves the settings of the others in the file.
   node.ignore('responseData', 'responseBinaryPropertyName', 'options.noResponseBody', 'options.responseData');
@@ -96,13 +95,13 @@ function statusOf(node: NodeReader): Json | undefined {
   return chosen === 'customCode' ? custom : chosen;
 }
 
-function receiptOf(node: NodeReader): Fields {
+function receiptOf(node: NodeReader): Options {
   const body = node.value('options.responseData');
   if (body) return { body, html: true };
   return node.flag('options.noResponseBody') ? { items: 'none' } : { json: { message: 'Workflow was started' } };
 }
 
-function resultOf(node: NodeReader, headers: JsonObject | undefined): Fields {
+function resultOf(node: NodeReader, headers: JsonObject | undefined): Options {
   const data = node.choice('responseData', ['firstEntryJson', 'allEntries', 'firstEntryBinary', 'noData']);
   if (data === 'noData') return { items: 'none' };
   if (data === 'allEntries') return { items: 'all', firstOutputOnly: true };
