@@ -8,6 +8,8 @@ import { isObject } from '../../workflow/json.ts';
 
 export const nothing = z.strictObject({});
 
+export const byId = z.strictObject({ id: z.string() });
+
 /** An object whose inside is neither walked nor copied: users' data, or a type that is declared elsewhere. */
 export function objectOf<Shape>(): z.ZodType<Shape, Shape> {
   return z.custom<Shape>(isObject, 'expected an object').meta({ type: 'object' });

@@ -10,7 +10,7 @@ import { requireExecution } from '../../../operations/executions/summary.ts';
 import { listExecutions } from '../../../store/record.ts';
 import { addTo } from '../../../workflow/collections.ts';
 import { limits } from '../../../workflow/limits.ts';
-import { objectOf, time } from '../fields.ts';
+import { byId, objectOf, time } from '../fields.ts';
 import { pageOf, pageSchema, paging } from '../paging.ts';
 import { type Context, defineRoute, type Route } from '../route.ts';
 import { lacking } from './fields.ts';
@@ -29,7 +29,6 @@ const N8N_STATUS: Record<Status, (typeof N8N_STATUSES)[number]> = {
 };
 const LOOK_EVERY_MS = 100;
 
-const which = z.strictObject({ id: z.string() });
 const includeData = z.boolean().default(false);
 
 const execution = z.object({
@@ -118,7 +117,7 @@ export const n8nExecutionRoutes: Route[] = [
     endpoint: 'GET /executions/:id',
     summary: 'Show an execution',
     permission: 'status:read',
-    input: which.extend({ includeData }),
+    input: byId.extend({ includeData }),
     output: execution,
     audit: { action: 'execution.view-data', about: ({ id, includeData }) => (includeData ? { subject: id } : []) },
     handle: async ({ id, includeData }, context) =>
@@ -129,7 +128,7 @@ export const n8nExecutionRoutes: Route[] = [
     endpoint: 'POST /executions/:id/retry',
     summary: 'Replay an execution, and answer when it ends or waits',
     permission: 'executions:operate',
-    input: which.extend({ loadWorkflow: z.boolean().optional() }),
+    input: byId.extend({ loadWorkflow: z.boolean().optional() }),
     output: execution,
     audit: {
       action: 'execution.replay',
@@ -149,7 +148,7 @@ export const n8nExecutionRoutes: Route[] = [
     endpoint: 'POST /executions/:id/stop',
     summary: 'Cancel an execution',
     permission: 'executions:operate',
-    input: which,
+    input: byId,
     output: execution,
     audit: { action: 'execution.cancel', about: ({ id }) => ({ subject: id }) },
     async handle({ id }, context) {

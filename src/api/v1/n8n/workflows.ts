@@ -15,12 +15,11 @@ import {
 import { firstSavedAt, listWorkflows, readVersion } from '../../../store/workflows.ts';
 import type { Workflow } from '../../../workflow/definition.ts';
 import { limits } from '../../../workflow/limits.ts';
-import { definition, time } from '../fields.ts';
+import { byId, definition, time } from '../fields.ts';
 import { pageIn, pageSchema, paging } from '../paging.ts';
 import { type Context, defineRoute, type Route } from '../route.ts';
 import { lacking } from './fields.ts';
 
-const which = z.strictObject({ id: z.string() });
 const excludePinnedData = z.boolean().optional();
 const nodes = z.array(z.unknown());
 const sent = z.looseObject({
@@ -76,7 +75,7 @@ const activating = (verb: string): Route =>
     endpoint: `POST /workflows/:id/${verb}`,
     summary: 'Publish a workflow',
     permission: 'workflows:publish',
-    input: which.extend({
+    input: byId.extend({
       versionId: z.string().optional(),
       name: z.string().optional(),
       description: z.string().optional(),
@@ -97,7 +96,7 @@ const deactivating = (verb: string): Route =>
     endpoint: `POST /workflows/:id/${verb}`,
     summary: 'Unpublish a workflow',
     permission: 'workflows:publish',
-    input: which,
+    input: byId,
     output: workflow,
     audit: { action: 'workflow.unpublish', about: ({ id }) => ({ subject: id }) },
     async handle({ id }, context) {
@@ -139,7 +138,7 @@ export const n8nWorkflowRoutes: Route[] = [
     endpoint: 'GET /workflows/:id',
     summary: 'Show a workflow',
     permission: 'status:read',
-    input: which.extend({ excludePinnedData }),
+    input: byId.extend({ excludePinnedData }),
     output: workflow,
     audit: false,
     handle: ({ id }, context) => described(id, context),
@@ -167,7 +166,7 @@ export const n8nWorkflowRoutes: Route[] = [
     endpoint: 'PUT /workflows/:id',
     summary: 'Replace a workflow; one that is published is published again',
     permission: 'workflows:write',
-    input: sent.extend(which.shape),
+    input: sent.extend(byId.shape),
     output: echoed,
     maxBody: limits.workflowFileBytes,
     audit: {
@@ -190,7 +189,7 @@ export const n8nWorkflowRoutes: Route[] = [
     endpoint: 'DELETE /workflows/:id',
     summary: 'Delete a workflow that is not published',
     permission: 'workflows:write',
-    input: which,
+    input: byId,
     output: workflow,
     audit: { action: 'workflow.delete', about: ({ id }) => ({ subject: id }) },
     async handle({ id }, context) {

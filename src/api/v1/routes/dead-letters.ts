@@ -10,11 +10,9 @@ import {
 import { listGroups, newestIn } from '../../../store/monitoring/dead-letters.ts';
 import { causeOf } from '../../../workflow/cause.ts';
 import { limits } from '../../../workflow/limits.ts';
-import { time } from '../fields.ts';
+import { byId, time } from '../fields.ts';
 import { pageIn, pageOf, pageSchema, paging } from '../paging.ts';
 import { defineRoute } from '../route.ts';
-
-const byId = z.strictObject({ id: z.string() });
 
 const group = z.object({
   workflowId: z.string(),

@@ -16,7 +16,7 @@ import { codeIn } from '../../../workflow/fields.ts';
 import { limits } from '../../../workflow/limits.ts';
 import { outlineOf } from '../../../workflow/outline.ts';
 import { toYaml } from '../../../workflow/yaml.ts';
-import { definition, finding, nothing, outline } from '../fields.ts';
+import { byId, definition, finding, nothing, outline } from '../fields.ts';
 import { type Context, defineRoute } from '../route.ts';
 
 export const written = z.strictObject({
@@ -95,7 +95,7 @@ export const draftRoutes = [
     endpoint: 'DELETE /workflows/:id',
     summary: 'Delete a workflow that is not published and has nothing open; its record stays',
     permission: 'workflows:write',
-    input: z.strictObject({ id: z.string() }),
+    input: byId,
     output: nothing,
     audit: { action: 'workflow.delete', about: ({ id }) => ({ subject: id }) },
     async handle({ id }, { installation }) {

@@ -12,7 +12,7 @@ import type { JsonObject } from '../../../workflow/json.ts';
 import { limits } from '../../../workflow/limits.ts';
 import { NO_ALERT_CHANNEL } from '../../../workflow/review/people.ts';
 import { toYaml } from '../../../workflow/yaml.ts';
-import { objectOf } from '../fields.ts';
+import { byId, objectOf } from '../fields.ts';
 import { defineRoute } from '../route.ts';
 import { written } from './drafts.ts';
 
@@ -67,7 +67,7 @@ export const drillRoutes = [
     endpoint: 'GET /executions/:id/test',
     summary: 'Write an execution down as a test, with its secrets masked',
     permission: 'data:read',
-    input: z.strictObject({ id: z.string() }),
+    input: byId,
     output: z.object({
       test: objectOf<JsonObject>(),
       yaml: z.string().describe('A test file that holds it.'),

@@ -5,7 +5,7 @@ import { fileIn, itemsOf } from '../../../operations/executions/parts.ts';
 import { describeExecution, type ExecutionDetail } from '../../../operations/executions/summary.ts';
 import { attachmentOf } from '../../../steps/respond/reply.ts';
 import type { JsonObject } from '../../../workflow/json.ts';
-import { objectOf } from '../fields.ts';
+import { byId, objectOf } from '../fields.ts';
 import { numberPaging, pageOf, pageSchema } from '../paging.ts';
 import { defineRoute } from '../route.ts';
 
@@ -49,7 +49,7 @@ export const executionDataRoutes = [
     endpoint: 'GET /executions/:id/record',
     summary: 'Give all of an execution at once: every item of every step, and the journal',
     permission: 'data:read',
-    input: z.strictObject({ id: z.string() }),
+    input: byId,
     output: objectOf<ExecutionDetail>(),
     audit: viewed,
     handle: ({ id }, { installation }) => describeExecution(installation, id),

@@ -10,7 +10,7 @@ import { type Progress, progressOf } from '../../../operations/executions/progre
 import { searchExecutions } from '../../../operations/executions/search.ts';
 import { doubtsOf, type ExecutionSummary, summarize, withoutData } from '../../../operations/executions/summary.ts';
 import { jsonValue } from '../../../workflow/fields.ts';
-import { failure, givenTime, isoTime, objectOf, outline, time } from '../fields.ts';
+import { byId, failure, givenTime, isoTime, objectOf, outline, time } from '../fields.ts';
 import { numberPaging, pageOf, pageSchema, paging } from '../paging.ts';
 import { defineRoute } from '../route.ts';
 
@@ -100,7 +100,7 @@ export const executionRoutes = [
     endpoint: 'GET /executions/:id',
     summary: 'Show an execution on its graph: what each step did, and what is in doubt',
     permission: 'status:read',
-    input: z.strictObject({ id: z.string() }),
+    input: byId,
     output: execution.extend({
       workflowName: z.string(),
       mode: z.enum(['production', 'test']),

@@ -7,10 +7,9 @@ import { replayExecution, settleExecution } from '../../../operations/executions
 import { MasarError } from '../../../workflow/error.ts';
 import { jsonValue } from '../../../workflow/fields.ts';
 import { limits } from '../../../workflow/limits.ts';
-import { failure } from '../fields.ts';
+import { byId, failure } from '../fields.ts';
 import { type Context, defineRoute } from '../route.ts';
 
-const one = z.strictObject({ id: z.string() });
 const many = z.strictObject({ ids: z.array(z.string()).max(limits.apiPageEntries) });
 
 const result = z.enum(['queued', 'settled', 'dismissed', 'canceled', 'asked to stop']);
@@ -88,7 +87,7 @@ export const interventionRoutes = [
     endpoint: 'POST /executions/:id/replay',
     summary: 'Let a dead letter go on from where it stopped; nothing that is done is done again',
     permission: 'executions:operate',
-    input: one.extend(replaying.shape),
+    input: byId.extend(replaying.shape),
     output: done,
     audit: { action: 'execution.replay', about: aboutEach },
     handle: (input, context) => replay(input.id, input, context),
@@ -108,7 +107,7 @@ export const interventionRoutes = [
     endpoint: 'POST /executions/:id/settle',
     summary: 'Say what became of an action that is in doubt',
     permission: 'executions:operate',
-    input: one.extend(settling.shape),
+    input: byId.extend(settling.shape),
     output: done,
     audit: { action: 'execution.settle', about: aboutEach },
     handle: (input, context) => settle(input.id, input, context),
@@ -128,7 +127,7 @@ export const interventionRoutes = [
     endpoint: 'POST /executions/:id/dismiss',
     summary: 'Take a dead letter off the list for good, and say why',
     permission: 'executions:operate',
-    input: one.extend(dismissing.shape),
+    input: byId.extend(dismissing.shape),
     output: done,
     audit: { action: 'execution.dismiss', about: aboutEach },
     handle: ({ id, reason }, context) => giveUp(id, reason, context),
@@ -148,7 +147,7 @@ export const interventionRoutes = [
     endpoint: 'POST /executions/:id/cancel',
     summary: 'Stop an execution; a send that is in flight is waited for',
     permission: 'executions:operate',
-    input: one,
+    input: byId,
     output: done,
     audit: { action: 'execution.cancel', about: aboutEach },
     handle: ({ id }, context) => stop(id, context),

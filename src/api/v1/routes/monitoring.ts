@@ -6,7 +6,7 @@ import { standings, timeSeries } from '../../../operations/monitoring/overview.t
 import { countDoubts } from '../../../store/monitoring/dead-letters.ts';
 import { duration } from '../../../workflow/fields.ts';
 import { DAY } from '../../../workflow/time.ts';
-import { givenTime, nothing, time } from '../fields.ts';
+import { byId, givenTime, nothing, time } from '../fields.ts';
 import { pageIn, pageOf, pageSchema, paging } from '../paging.ts';
 import { defineRoute } from '../route.ts';
 import { replay, viewOfReplay } from './dead-letters.ts';
@@ -133,7 +133,7 @@ export const monitoringRoutes = [
     endpoint: 'POST /alerts/:id/acknowledge',
     summary: 'Say that you are on it, so that the alert does not go to the deputy',
     permission: 'executions:operate',
-    input: z.strictObject({ id: z.string() }),
+    input: byId,
     output: alert,
     audit: { action: 'alert.acknowledge', about: ({ id }) => ({ subject: id }) },
     handle: ({ id }, { installation: { queries, ports }, caller }) =>

@@ -7,11 +7,10 @@ import {
   unpublishWorkflow,
 } from '../../../operations/workflows/versions.ts';
 import { setupTasks } from '../../../workflow/setup.ts';
-import { nothing, problem } from '../fields.ts';
+import { byId, nothing, problem } from '../fields.ts';
 import { type Context, defineRoute } from '../route.ts';
 import { publicUrlOf } from '../visit.ts';
 
-const workflow = z.strictObject({ id: z.string() });
 const published = z.object({
   version: z.string(),
   addresses: z.array(z.string()).describe('Where its triggers are called.'),
@@ -31,7 +30,7 @@ export const publishingRoutes = [
     endpoint: 'POST /workflows/:id/publish',
     summary: 'Serve a version of a workflow; executions under way stay on theirs',
     permission: 'workflows:publish',
-    input: workflow.extend({
+    input: byId.extend({
       version: z
         .string()
         .optional()
@@ -50,7 +49,7 @@ export const publishingRoutes = [
     endpoint: 'POST /workflows/:id/roll-back',
     summary: 'Serve the version that was published before this one; the newest stays, as a draft',
     permission: 'workflows:publish',
-    input: workflow,
+    input: byId,
     output: published,
     audit: {
       action: 'workflow.roll-back',
@@ -64,7 +63,7 @@ export const publishingRoutes = [
     endpoint: 'POST /workflows/:id/unpublish',
     summary: "Stop a workflow's triggers; executions under way go on",
     permission: 'workflows:publish',
-    input: workflow,
+    input: byId,
     output: nothing,
     audit: { action: 'workflow.unpublish', about: ({ id }) => ({ subject: id }) },
     async handle({ id }, { installation }) {

@@ -12,11 +12,9 @@ import { MasarError } from '../../../workflow/error.ts';
 import { jsonObject } from '../../../workflow/fields.ts';
 import { limits } from '../../../workflow/limits.ts';
 import { masker } from '../../../workflow/secrets.ts';
-import { time } from '../fields.ts';
+import { byId, time } from '../fields.ts';
 import { pageOf, pageSchema, paging } from '../paging.ts';
 import { defineRoute } from '../route.ts';
-
-const byId = z.strictObject({ id: z.string() });
 
 const summary = z.object({
   id: z.string(),

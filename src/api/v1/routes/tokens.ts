@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { PERMISSION_NAMES } from '../../../access/roles.ts';
 import { createToken, listTokens, revokeToken } from '../../../access/tokens.ts';
-import { email, givenTime, label, time } from '../fields.ts';
+import { byId, email, givenTime, label, time } from '../fields.ts';
 import { pageIn, pageSchema, paging } from '../paging.ts';
 import { defineRoute } from '../route.ts';
 
@@ -53,7 +53,7 @@ export const tokenRoutes = [
     endpoint: 'DELETE /tokens/:id',
     summary: 'Revoke an API token',
     permission: 'tokens:manage',
-    input: z.strictObject({ id: z.string() }),
+    input: byId,
     output: token,
     audit: { action: 'token.revoke', about: ({ id }) => ({ subject: id }) },
     handle: ({ id }, { installation, caller }) => revokeToken(installation.queries, caller, id),
