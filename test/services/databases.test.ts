@@ -3,7 +3,7 @@ import { chownSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { addCredential } from '../../src/operations/credentials/credentials.ts';
-import { useInstallation } from '../support/in-process.ts';
+import { itemsOf, useInstallation } from '../support/in-process.ts';
 import { startRelay } from '../support/relay.ts';
 import { Postgres, psql, startMariadb, startRedis } from '../support/servers.ts';
 
@@ -48,11 +48,6 @@ const run = (type, options, items = [{}]) =>
     ],
     { items },
   );
-async function itemsOf(running) {
-  const { error, items } = await running;
-  expect(error ?? undefined).toBeUndefined();
-  return items;
-}
 function imported(type, typeVersion, parameters, items = PEOPLE) {
   const credential = { id: type.toLowerCase(), name: type.toLowerCase() };
   const node = (name, type, rest) => ({

@@ -2,7 +2,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, beforeAll } from 'vitest';
+import { afterAll, beforeAll, expect } from 'vitest';
 import { resultOf } from '../../src/engine/ending.ts';
 import { loadTypesIn, readDocument } from '../../src/importers/index.ts';
 import { describeExecution } from '../../src/operations/executions/summary.ts';
@@ -70,3 +70,12 @@ export function useInstallation(settings = {}) {
   });
   return masar;
 }
+
+/** The items of an execution that must succeed. */
+export async function itemsOf(running) {
+  const { status, error, items } = await running;
+  expect(status, error?.message).toBe('succeeded');
+  return items;
+}
+
+export const errorOf = async (running) => (await running).error?.message;

@@ -11,6 +11,7 @@ import { listTasks } from '../../operations/tasks.ts';
 import type { Installation } from '../../server/installation.ts';
 import type { ResumeCall } from '../../steps/flow/wait-for-call.ts';
 import type { DecisionSignal } from '../../store/tasks/task.ts';
+import { addTo } from '../../workflow/collections.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { isObject, type Json, type JsonObject, plainJson } from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
@@ -115,11 +116,7 @@ async function exchangesIn(
       : state.setback
         ? [state.setback]
         : [];
-    replies.get(name)?.push(...outcomes.map((each) => replyFor(standIn, each))) ??
-      replies.set(
-        name,
-        outcomes.map((each) => replyFor(standIn, each)),
-      );
+    for (const each of outcomes) addTo(replies, name, replyFor(standIn, each));
     if (entry.channel === STATE) continue;
     const {
       headers: _,

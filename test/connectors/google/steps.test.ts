@@ -7,7 +7,7 @@ import { maskerOf } from '../../../src/engine/masking.ts';
 import { loadTypesIn } from '../../../src/importers/index.ts';
 import { addCredential } from '../../../src/operations/credentials/credentials.ts';
 import { useFlows } from '../../support/flows.ts';
-import { useInstallation } from '../../support/in-process.ts';
+import { errorOf, itemsOf, useInstallation } from '../../support/in-process.ts';
 import { startService } from '../../support/service.ts';
 import { n8nWorkflow, TOKEN } from '../../support/stand-in.ts';
 import { addMail, replies, reset, state } from './models.ts';
@@ -22,12 +22,6 @@ const google = useGoogle(masar, replies, {
 });
 beforeEach(reset);
 
-async function itemsOf(running) {
-  const { status, error, items } = await running;
-  expect(status, error?.message).toBe('succeeded');
-  return items;
-}
-const errorOf = async (running) => (await running).error?.message;
 const lastCall = () => google.calls.at(-1);
 
 describe('Sheets', () => {

@@ -2,7 +2,7 @@ import { beforeEach, describe, expect, test, vi } from 'vitest';
 import { loadTypesIn, readDocument } from '../../../src/importers/index.ts';
 import { translateN8nCredential } from '../../../src/importers/n8n/credentials/index.ts';
 import { useFlows } from '../../support/flows.ts';
-import { useInstallation } from '../../support/in-process.ts';
+import { errorOf, itemsOf, useInstallation } from '../../support/in-process.ts';
 import { Answer } from '../../support/stand-in.ts';
 import { useTriggers } from '../../support/triggers.ts';
 import { partsOf, state, useServices } from './stand-ins.ts';
@@ -14,13 +14,6 @@ const mail = (id) => ({
   ...{ id, internetMessageId: `<${id}@example.com>`, hasAttachments: true },
   ...{ from: { emailAddress: { address: 'shop@example.com' } }, toRecipients: [] },
 });
-
-async function itemsOf(running) {
-  const { status, error, items } = await running;
-  expect(status, error?.message).toBe('succeeded');
-  return items;
-}
-const errorOf = async (running) => (await running).error?.message;
 
 describe('steps', () => {
   // A request with a page's own token has no credential to name the stand-in's host.
