@@ -43,6 +43,11 @@ export function asText(value: Json): string {
   return typeof value === 'string' ? value : JSON.stringify(value);
 }
 
+/** Like `asText`, but what an expression can give and JSON cannot say keeps its name: `NaN`, `undefined`. */
+export function spelled(value: Json | undefined): string {
+  return typeof value === 'object' ? JSON.stringify(value) : String(value);
+}
+
 /** Undefined for text that is not JSON. */
 export function readJson(text: string): Json | undefined {
   try {

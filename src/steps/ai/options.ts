@@ -6,7 +6,7 @@ import type { StepContext } from '../../engine/step.ts';
 import { binaryFieldsOf } from '../../expression/binary.ts';
 import type { Effect } from '../../workflow/effect.ts';
 import { codeIn, duration, jsonObject, jsonValue, text, type Values } from '../../workflow/fields.ts';
-import { asText, isObject, type Json, type JsonObject, plainJson } from '../../workflow/json.ts';
+import { isObject, type Json, type JsonObject, plainJson, spelled } from '../../workflow/json.ts';
 import { convert } from '../data/convert.ts';
 import { setField } from '../field-path.ts';
 import { httpEffect } from '../http/effect.ts';
@@ -15,7 +15,7 @@ import { PROVIDERS, type Provider } from './providers.ts';
 export const number = z.coerce.number<number>('expected a number');
 
 /** Text for a model, for which any JSON will do. */
-export const content = jsonValue.transform((value) => asText(value ?? ''));
+export const content = jsonValue.transform((value) => spelled(value ?? ''));
 
 /** An object, also as JSON text. */
 export const objectOrText = z.union(

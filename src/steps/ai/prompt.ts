@@ -4,7 +4,7 @@ import type { Item, NewItem } from '../../engine/item.ts';
 import type { Problem } from '../../workflow/declaration.ts';
 import type { Effect } from '../../workflow/effect.ts';
 import { failureOf, MasarError } from '../../workflow/error.ts';
-import { asText, isObject, type JsonObject, valueAt } from '../../workflow/json.ts';
+import { isObject, type JsonObject, spelled, valueAt } from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
 import { defineStep } from '../define.ts';
 import { approval } from './approval.ts';
@@ -143,6 +143,6 @@ async function answer(
   const answered = await conversation.answer(messages);
   const value = options.schema ? answered.json : answered.text;
   const result = await resultFor(work.context, item, value, answered);
-  if (kept) await memorize(work, kept, asked || (options.messages.at(-1)?.text ?? ''), asText(value));
+  if (kept) await memorize(work, kept, asked || (options.messages.at(-1)?.text ?? ''), spelled(value));
   return result;
 }

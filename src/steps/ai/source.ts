@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { FileHandle, Item } from '../../engine/item.ts';
 import { jsonValue, type Values } from '../../workflow/fields.ts';
-import { asText, stringsIn } from '../../workflow/json.ts';
+import { spelled, stringsIn } from '../../workflow/json.ts';
 import { fieldNames } from '../data/fields.ts';
 import { parseable, readText, requiredFile, startOf } from '../item-files.ts';
 import type { Work } from './endpoint.ts';
@@ -25,7 +25,7 @@ export async function textsOf(work: Work, item: Item, { text, stringsOnly, files
     return texts;
   }
   const given = 'text' in work.context.written ? (text ?? '') : item.json;
-  return stringsOnly ? Array.from(stringsIn(given), ([string]) => string) : [asText(given)];
+  return stringsOnly ? Array.from(stringsIn(given), ([string]) => string) : [spelled(given)];
 }
 
 async function textsIn({ services: { blobs, converter } }: Work, file: FileHandle): Promise<string[]> {

@@ -4,7 +4,7 @@ import type { PlannedStep } from '../../engine/plan.ts';
 import type { Use } from '../../engine/tools.ts';
 import { statedSafety } from '../../workflow/effect.ts';
 import { failureOf, MasarError } from '../../workflow/error.ts';
-import { asText, isObject, type Json, type JsonObject } from '../../workflow/json.ts';
+import { isObject, type Json, type JsonObject, spelled } from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
 import { mayChange } from '../../workflow/tools.ts';
 import { type Approval, refusalOf } from './approval.ts';
@@ -82,7 +82,7 @@ export class Toolkit {
     try {
       const items = (await context.use(index, use)).map(({ json }) => json);
       const own = step.tool?.reply === undefined ? undefined : await this.fill(step, 'reply', { $response: items });
-      return { text: withinLimit(asText(own ?? items)), failed: false };
+      return { text: withinLimit(spelled(own ?? items)), failed: false };
     } catch (error) {
       const { code, message } = failureOf(error);
       const whole = `the tool "${step.name}" failed: ${message}`;
@@ -100,7 +100,7 @@ export class Toolkit {
     this.add({
       step,
       name: step.tool?.name ?? step.name,
-      description: asText((await this.fill(step, 'description')) ?? ''),
+      description: spelled((await this.fill(step, 'description')) ?? ''),
       inputSchema: this.prepared(step).inputSchema,
       changes: mayChange(step.type, declared && statedSafety(declared, step.repeatable)),
     });

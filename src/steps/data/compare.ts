@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Item, NewItem } from '../../engine/item.ts';
-import { asText, type Json, type JsonObject, valueAt } from '../../workflow/json.ts';
+import { type Json, type JsonObject, spelled, valueAt } from '../../workflow/json.ts';
 import { defineStep } from '../define.ts';
 import { getField, putField, putKey } from '../field-path.ts';
 import {
@@ -94,8 +94,8 @@ function pairingKey({ json }: Item, side: Side, { by, loose, literalNames }: Opt
 function equal(a: Value, b: Value, { loose }: Options): boolean {
   if (a === b || keyOf(a) === keyOf(b)) return true;
   if (!loose) return false;
-  if (a == null || b == null) return ['', '0', '[]'].includes(asText(a ?? b ?? ''));
-  return typeof a !== typeof b && (looseText(a) === looseText(b) || asText(a) === asText(b));
+  if (a == null || b == null) return ['', '0', '[]'].includes(spelled(a ?? b ?? ''));
+  return typeof a !== typeof b && (looseText(a) === looseText(b) || spelled(a) === spelled(b));
 }
 
 function preferred(a: Item, b: Item, { whenDifferent, fromOther, literalNames }: Options): NewItem {

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { z } from 'zod';
-import { asText, isObject, type Json } from '../../workflow/json.ts';
+import { isObject, type Json, spelled } from '../../workflow/json.ts';
 import { shortened } from '../../workflow/text.ts';
 
 // The lenient readers load only when some text is not strict JSON.
@@ -15,7 +15,7 @@ export type ValueType = z.output<typeof valueType>;
 
 /** The value as that type; undefined if it is none. */
 export function convert(value: Json, type: ValueType): Json | undefined {
-  if (type === 'string') return asText(value);
+  if (type === 'string') return spelled(value);
   if (type === 'number') return Number.isFinite(Number(value)) ? Number(value) : undefined;
   if (type === 'number-if-it-is') return typeof value === 'object' ? value : (convert(value, 'number') ?? value);
   if (type === 'boolean') return toBoolean(value);
@@ -51,9 +51,4 @@ function parse(text: string, tidy: (text: string) => string): Json | undefined {
       return undefined;
     }
   }
-}
-
-/** As text, in which a value that is missing reads `undefined`. */
-export function spelled(value: Json | undefined): string {
-  return value === undefined ? 'undefined' : asText(value);
 }

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Item } from '../../engine/item.ts';
 import { MasarError } from '../../workflow/error.ts';
 import type { Json } from '../../workflow/json.ts';
-import { asText } from '../../workflow/json.ts';
+import { spelled } from '../../workflow/json.ts';
 import { defineStep } from '../define.ts';
 import { getField } from '../field-path.ts';
 import { literalNames, requireField } from './fields.ts';
@@ -108,6 +108,6 @@ function orderByFields(items: readonly Item[], { by, plainOrder, literalNames }:
 }
 
 function comparable(value: Value, plainOrder: boolean): Value {
-  if (typeof value === 'object' && value !== null) return asText(value);
+  if (typeof value === 'object' && value !== null) return spelled(value);
   return plainOrder && typeof value === 'string' ? value.toLowerCase() : value;
 }

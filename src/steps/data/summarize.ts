@@ -4,9 +4,10 @@ import { addTo } from '../../workflow/collections.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { codeIn } from '../../workflow/fields.ts';
 import type { Json, JsonObject } from '../../workflow/json.ts';
+import { spelled } from '../../workflow/json.ts';
 import { defineStep } from '../define.ts';
 import { getField, putKey } from '../field-path.ts';
-import { quote, spelled } from './convert.ts';
+import { quote } from './convert.ts';
 import { allowAbsent, fieldNames, literalNames, requireField } from './fields.ts';
 import { inKeyOrder, keyOf } from './value-key.ts';
 

@@ -1,7 +1,7 @@
 // Brings the two sides of a comparison to the type that it names.
 import { DateTime } from 'luxon';
 import { MasarError } from '../../workflow/error.ts';
-import { asText, isObject, type Json, readJson } from '../../workflow/json.ts';
+import { isObject, type Json, readJson, spelled } from '../../workflow/json.ts';
 
 export const KINDS = ['text', 'number', 'boolean', 'date', 'list', 'object'] as const;
 export type Kind = (typeof KINDS)[number];
@@ -20,7 +20,7 @@ const isKind: Record<Kind, (value: Json) => boolean> = {
 
 /** Each gives undefined for a value that has no such reading. */
 const readAs: Record<Kind, (value: Json, zone: string) => Operand> = {
-  text: asText,
+  text: spelled,
   number: (value) => (isObject(value) || Number.isNaN(Number(value)) ? undefined : Number(value)),
   boolean: (value) => Boolean(value) && Number(value) !== 0 && String(value).toLowerCase() !== 'false',
   date: timeOf,

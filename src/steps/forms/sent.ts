@@ -5,7 +5,7 @@ import { addTo } from '../../workflow/collections.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { listOf } from '../../workflow/fields.ts';
 import type { JsonObject } from '../../workflow/json.ts';
-import { asText } from '../../workflow/json.ts';
+import { spelled } from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
 import { UNKNOWN_TYPE } from '../item-files.ts';
 import type { Form } from './fields.ts';
@@ -31,7 +31,7 @@ export async function sentIn(body: Buffer, contentType = ''): Promise<Sent> {
 
 /** For values that come as JSON, such as from a command. */
 export function sentAs(values: JsonObject): Sent {
-  return new Map(Object.entries(values).map(([name, value]) => [name, listOf(value ?? undefined).map(asText)]));
+  return new Map(Object.entries(values).map(([name, value]) => [name, listOf(value ?? undefined).map(spelled)]));
 }
 
 /** The file is on disk before the event that names it. */

@@ -2,7 +2,7 @@
 import { DateTime } from 'luxon';
 import type { Task } from '../../store/tasks/task.ts';
 import type { Json } from '../../workflow/json.ts';
-import { asText } from '../../workflow/json.ts';
+import { spelled } from '../../workflow/json.ts';
 import type { Form } from '../forms/fields.ts';
 import { formPage } from '../forms/form-page.ts';
 import { type Content, html } from '../forms/html.ts';
@@ -110,6 +110,6 @@ function timeOn(task: Task, time: number): string {
 function table(rows: [string, Json | undefined][]): Content {
   const cells = rows
     .filter(([, value]) => value !== undefined)
-    .map(([name, value]) => html`<dt><bdi>${name}</bdi></dt><dd><bdi>${asText(value ?? '')}</bdi></dd>`);
+    .map(([name, value]) => html`<dt><bdi>${name}</bdi></dt><dd><bdi>${spelled(value ?? '')}</bdi></dd>`);
   return cells.length > 0 && html`<dl class="facts">${cells}</dl>`;
 }

@@ -1,6 +1,6 @@
 // How a value is written into a page so that it stays text.
 import type { Json } from '../../workflow/json.ts';
-import { asText } from '../../workflow/json.ts';
+import { spelled } from '../../workflow/json.ts';
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&#39;' };
 
@@ -10,5 +10,5 @@ export function escapeHtml(text: string): string {
 
 /** A missing value is no text at all. */
 export function shownText(value: Json | undefined): string {
-  return asText(value ?? '');
+  return spelled(value ?? '');
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { MasarError } from '../../workflow/error.ts';
-import { asText, isObject, type Json, type JsonObject } from '../../workflow/json.ts';
+import { isObject, type Json, type JsonObject, spelled } from '../../workflow/json.ts';
 import { xmlKeys } from './xml-parse.ts';
 
 const DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n';
@@ -79,7 +79,7 @@ function escaped(text: string, special: RegExp): string {
 }
 
 function allowed(value: Json): string {
-  const text = asText(value);
+  const text = spelled(value);
   const code = FORBIDDEN.exec(text)?.[0].charCodeAt(0).toString(16).padStart(4, '0');
   if (code) throw new MasarError('bad-xml', `XML cannot hold the character U+${code.toUpperCase()}`);
   return text;
