@@ -1,4 +1,5 @@
 import { execFile, spawn } from 'node:child_process';
+import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
@@ -19,12 +20,17 @@ process.on('exit', () => {
   for (const child of running) signalGroup(child, 'SIGKILL');
 });
 
-export async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
+export async function freePort(wanted = 0) {
+  const server = createServer().listen(wanted, '127.0.0.1');
   await once(server, 'listening');
   const { port } = server.address();
   await once(server.close(), 'close');
   return port;
+}
+
+/** For a server that comes and goes. The system hands out no port this low, so no other program gets it meanwhile. */
+export function steadyPort() {
+  return freePort(randomInt(20_000, 30_000)).catch(steadyPort);
 }
 
 /** The processes of one measurement. They share a folder and inherit no settings, so each runs on its defaults. */
@@ -78,6 +84,11 @@ export async function whenReady(server, attempt) {
       await sleep(10);
     }
   }
+}
+
+export async function kill({ child }) {
+  signalGroup(child, 'SIGKILL');
+  if (running.has(child)) await once(child, 'exit');
 }
 
 /** Resident memory of a server together with the helpers that it started. */

@@ -24,9 +24,9 @@ export async function startPostgres(processes) {
   return `postgresql://bench@127.0.0.1:${port}/bench`;
 }
 
-/** Gives the one number that a query selects. */
+/** Gives the one number, or the JSON, that a query selects. */
 export async function askPostgres(processes, database, query) {
-  return Number(await processes.run(program('psql'), ['-XAtc', query, database]));
+  return JSON.parse(await processes.run(program('psql'), ['-XAtc', query, database]));
 }
 
 /** Gives its port. */

@@ -9,6 +9,8 @@ import { MASAR } from '../systems/masar.mjs';
 export class Stage {
   /** Given to every command. */
   settings = [];
+  /** Where the server listens at every start, if its callers must find it again. */
+  steadyPort;
 
   constructor(processes) {
     this.processes = processes;
@@ -20,9 +22,13 @@ export class Stage {
 
   /** Publishes a workflow that starts at the webhook of its name. */
   publish(name, steps, { settings, ...trigger } = {}) {
-    const file = join(this.processes.folder, `${name}.json`);
     const triggers = [{ name: 'Event', type: 'webhook', path: name, auth: 'none', ...trigger }];
-    writeFileSync(file, JSON.stringify({ name, settings, triggers, steps }));
+    return this.publishWhole({ name, settings, triggers, steps });
+  }
+
+  publishWhole(workflow) {
+    const file = join(this.processes.folder, `${workflow.name}.json`);
+    writeFileSync(file, JSON.stringify(workflow));
     return this.cli('import', file, '--publish');
   }
 
@@ -38,7 +44,7 @@ export class Stage {
   }
 
   async start(...args) {
-    this.port = await freePort();
+    this.port = this.steadyPort ?? (await freePort());
     const startedAt = performance.now();
     this.server = this.processes.start(NODE_24, [
       MASAR,
