@@ -1,6 +1,9 @@
 import Fastify, { type FastifyError, type FastifyInstance } from 'fastify';
 import type { Server } from '../server/server.ts';
 import { MasarError } from '../workflow/error.ts';
+import { limits } from '../workflow/limits.ts';
+import { leaveBodiesUnread } from './body.ts';
+import { guardConnections } from './connections.ts';
 import { addHealthRoutes, type Exposure } from './health.ts';
 import { addOauth2Callback } from './oauth2-callback.ts';
 import { addTriggerRoutes, type TriggerRouteSettings } from './trigger-routes.ts';
@@ -17,24 +20,21 @@ const STATUS_BY_CODE: Record<string, number> = {
   unavailable: 503,
 };
 const RETRY_AFTER_SECONDS = '5';
-/** How long a sender may take over one request. */
-const REQUEST_TIMEOUT_MS = 300_000;
 
 export function createApp(server: Server, settings: TriggerRouteSettings & ApiSettings & Exposure): FastifyInstance {
   const app = Fastify({
-    requestTimeout: REQUEST_TIMEOUT_MS,
+    requestTimeout: limits.requestArrivalMs,
     exposeHeadRoutes: false,
     trustProxy: settings.trustProxy ?? false,
   });
+  guardConnections(app.server, { most: limits.connections, silenceMs: limits.callerSilenceMs });
+  leaveBodiesUnread(app);
   app.setErrorHandler<FastifyError>((error, request, reply) => {
     const status = (error instanceof MasarError ? STATUS_BY_CODE[error.code] : error.statusCode) ?? 500;
     if (status === 500) server.log.error({ err: error, route: request.routeOptions.url }, 'a request failed');
     if (status === 503) reply.header('retry-after', RETRY_AFTER_SECONDS);
-    const message =
-      error.code === 'FST_ERR_CTP_BODY_TOO_LARGE'
-        ? `the body is over the limit of ${request.routeOptions.bodyLimit} bytes`
-        : error.message;
-    return reply.code(status).send({ message: status === 500 ? 'The server failed; its log says why.' : message });
+    if (status === 413) reply.header('connection', 'close');
+    return reply.code(status).send({ message: status === 500 ? 'The server failed; its log says why.' : error.message });
   });
   addHealthRoutes(app, server, settings);
   addOauth2Callback(app, server);

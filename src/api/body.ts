@@ -1,23 +1,25 @@
-import type { FastifyRequest } from 'fastify';
+import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { collect, tooLarge } from '../triggers/collect.ts';
 import { MasarError } from '../workflow/error.ts';
+import type { Seat } from './seat.ts';
 
 const NO_BODY = Buffer.alloc(0);
 
-/** For a body that Fastify has left unread. */
-export async function readBody({ raw, headers }: FastifyRequest, limit: number): Promise<Buffer> {
-  let size = Number(headers['content-length'] ?? 0);
-  if (size === 0 && !headers['transfer-encoding']) return NO_BODY;
-  if (size > limit) throw tooLarge(limit);
-  size = 0;
-  const chunks: Buffer[] = [];
-  for await (const chunk of raw.iterator({ destroyOnReturn: false })) {
-    size += chunk.length;
-    if (size > limit) throw tooLarge(limit);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
+/** So that a route can refuse a call before it reads the body, with `readBody`. */
+export function leaveBodiesUnread(app: FastifyInstance): void {
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser('*', (_request, _payload, done) => done(null));
 }
 
-function tooLarge(limit: number): MasarError {
-  return new MasarError('too-large', `the body is over the limit of ${limit} bytes`);
+export async function readBody({ raw, headers }: FastifyRequest, maxBody: number, seat?: Seat): Promise<Buffer> {
+  const announced = Number(headers['content-length'] ?? 0);
+  if (announced === 0 && !headers['transfer-encoding']) return NO_BODY;
+  if (announced > maxBody) throw tooLarge(maxBody);
+  seat?.require(announced);
+  try {
+    if (!raw.destroyed) return await collect(raw, { maxBody, hold: seat?.hold });
+  } catch (error) {
+    if (error instanceof MasarError) throw error;
+  }
+  throw new MasarError('bad-body', 'the connection ended before the body did');
 }

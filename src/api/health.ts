@@ -5,7 +5,6 @@ import { bearerOf, callerOfToken } from '../access/identify.ts';
 import type { Server } from '../server/server.ts';
 import { readSetting, writeSetting } from '../store/settings.ts';
 import { failureOf } from '../workflow/error.ts';
-import { limits } from '../workflow/limits.ts';
 
 /** Either shows that a proxy stands in front of the server. */
 export interface Exposure {
@@ -39,11 +38,10 @@ export function addHealthRoutes(app: FastifyInstance, server: Server, exposure: 
   });
 }
 
-/** Whether an event that came now would be taken. */
+/** A full queue is no reason: it refuses some workflows, and a proxy that heard of it would cut off all. */
 async function whyNotReady({ engine, installation: { queries }, started }: Server): Promise<string | undefined> {
   if (engine.stopping) return 'the server is stopping';
   if (!started) return 'the server is starting';
-  if (engine.queued >= limits.queuedExecutions) return 'the queue is full';
   // A server that is sent no events makes no commit that could show it to have recovered.
   if (engine.commits.failing) await writeSetting(queries, 'written-at', String(Date.now()));
   else await readSetting(queries, 'revision');

@@ -1,14 +1,17 @@
 import { finished } from 'node:stream/promises';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import { Shares } from '../engine/shares.ts';
 import type { Server } from '../server/server.ts';
-import type { Answer, Call } from '../triggers/define.ts';
+import type { Answer, Call, Route } from '../triggers/define.ts';
 import { wantsPage } from '../triggers/pages/address.ts';
 import { errorPage } from '../triggers/pages/notices.ts';
 import { Resumer } from '../triggers/resume.ts';
 import { MasarError } from '../workflow/error.ts';
 import type { JsonObject } from '../workflow/json.ts';
+import { limits } from '../workflow/limits.ts';
 import { readBody } from './body.ts';
 import { corsHeaders, methodsAt } from './cors.ts';
+import { CALL_BYTES, Seat } from './seat.ts';
 import { answerSignalUrl } from './signal-url.ts';
 import { answerTaskLink, redirectToTask } from './task-pages.ts';
 
@@ -25,9 +28,10 @@ const NOBODY = { router: 'no published workflow answers', testRouter: 'nobody is
 
 /** Hands calls to the triggers with their bytes untouched, since a signature is made over those. */
 export function addTriggerRoutes(app: FastifyInstance, server: Server, settings: TriggerRouteSettings): void {
-  const { triggers, engine, installation } = server;
-  app.removeAllContentTypeParsers();
-  app.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
+  const { triggers, engine, installation, monitor } = server;
+  const { maxBody } = settings;
+  // The largest body must fit, both as it came and decompressed.
+  const lobby = new Shares(Math.max(limits.callsUnderWayBytes, 8 * maxBody));
 
   async function handle(
     request: FastifyRequest,
@@ -53,32 +57,44 @@ export function addTriggerRoutes(app: FastifyInstance, server: Server, settings:
     if (headers.origin) reply.headers(corsHeaders(match.route, methodsAt(triggers[routes], path), headers));
     if (preflightFor) return reply.code(204).send();
 
-    return send(reply, await match.route.handle(await callOf(request, match.params)));
+    return serve(request, reply, match.route, match.params);
   }
 
-  async function callOf(request: FastifyRequest, params: Call['params'] = {}): Promise<Call> {
+  async function serve(
+    request: FastifyRequest,
+    reply: FastifyReply,
+    route: Pick<Route, 'of' | 'handle'>,
+    params: Call['params'] = {},
+  ): Promise<unknown> {
     const { method, url, headers } = request;
-    const { maxBody } = settings;
-    return {
-      method,
-      url,
-      headers,
-      params,
-      query: { ...(request.query as JsonObject) },
-      // Fastify does not read the body of a GET, though some senders put the event there.
-      body: (request.body as Buffer | undefined) ?? (await readBody(request, maxBody)),
-      maxBody,
-      address: () => request.ip,
-      baseUrl: settings.baseUrl(),
-    };
+    const { of } = route;
+    const seat = new Seat(lobby, of?.workflow ?? '', (why) => of && monitor.refused({ ...of, reason: 'overload' }, why));
+    try {
+      const body = await readBody(request, maxBody, seat);
+      seat.hold(CALL_BYTES);
+      const answer = await route.handle({
+        method,
+        url,
+        headers,
+        params,
+        query: { ...(request.query as JsonObject) },
+        body,
+        maxBody,
+        hold: seat.hold,
+        address: () => request.ip,
+        baseUrl: settings.baseUrl(),
+      });
+      if (typeof answer.body === 'string') seat.keepFor(reply.raw, answer.body.length);
+      return send(reply, answer);
+    } finally {
+      seat.leave();
+    }
   }
 
-  for (const root of ['webhook', 'mcp']) app.all(`/${root}/*`, { bodyLimit: settings.maxBody }, handle);
-  for (const root of ['form', 'chat']) app.all(`/${root}/*`, { bodyLimit: settings.maxBody, onSend: asPage }, handle);
+  for (const root of ['webhook', 'mcp']) app.all(`/${root}/*`, handle);
+  for (const root of ['form', 'chat']) app.all(`/${root}/*`, { onSend: asPage }, handle);
   for (const root of ['webhook', 'form', 'chat', 'mcp'])
-    app.all(`/${root}-test/*`, { bodyLimit: settings.maxBody }, (request, reply) =>
-      handle(request, reply, 'testRouter'),
-    );
+    app.all(`/${root}-test/*`, (request, reply) => handle(request, reply, 'testRouter'));
 
   const resumer = new Resumer(engine, installation.services, (...asked) => redirectToTask(installation, ...asked));
   const links: Record<string, (rest: string, call: Call) => Promise<Answer>> = {
@@ -87,8 +103,8 @@ export function addTriggerRoutes(app: FastifyInstance, server: Server, settings:
     '/task/': (token, call) => answerTaskLink(server, token, call),
   };
   for (const [root, answer] of Object.entries(links))
-    app.all(`${root}*`, { bodyLimit: settings.maxBody, onSend: asPage }, async (request, reply) =>
-      send(reply, await answer(request.url.slice(root.length).replace(/\?.*/s, ''), await callOf(request))),
+    app.all(`${root}*`, { onSend: asPage }, (request, reply) =>
+      serve(request, reply, { handle: (call) => answer(call.url.slice(root.length).replace(/\?.*/s, ''), call) }),
     );
 }
 
@@ -97,7 +113,7 @@ async function asPage(request: FastifyRequest, reply: FastifyReply, payload: unk
   const isJson = String(reply.getHeader('content-type')).includes('json');
   if (reply.statusCode < 400 || !isJson || !wantsPage(request)) return payload;
   // A browser shows no answer that comes before it has finished sending.
-  if (reply.statusCode === 413) await finished(request.raw.resume()).catch(() => {});
+  await finished(request.raw.resume()).catch(() => {});
   const { headers, body } = errorPage(reply.statusCode, request.headers['accept-language']);
   reply.headers(headers);
   return body;

@@ -1,5 +1,6 @@
 import { MasarError } from '../workflow/error.ts';
 import { limits } from '../workflow/limits.ts';
+import { Backlog } from './backlog.ts';
 import { Callers } from './callers.ts';
 import type { Cluster } from './cluster.ts';
 import { Destinations } from './destinations.ts';
@@ -12,7 +13,7 @@ import { Leases } from './leases.ts';
 import type { Ports } from './ports.ts';
 import type { Loss } from './recorder.ts';
 import { Registry } from './registry.ts';
-import { Shares } from './shares.ts';
+import { extraPlacesFor, Shares } from './shares.ts';
 import type { Standing, StoredExecution, Write } from './store.ts';
 
 export interface EngineOptions {
@@ -43,8 +44,7 @@ export class Engine implements Host {
   readonly cluster: Cluster | undefined;
   readonly worker: string;
   readonly leaseMs: number;
-  /** How many executions queue on disk, as last counted and added to since. */
-  queued = 0;
+  readonly backlog = new Backlog();
   stopping = false;
   private readonly options: EngineOptions;
   private readonly live = new Registry<Execution>();
@@ -170,8 +170,9 @@ export class Engine implements Host {
     return this.callers.has(id) || (!!this.cluster && this.ports.clock.now() < origin.startedAt + limits.callerWaitMs);
   }
 
-  stored({ id }: Execution, write: Write): void {
-    if (write.create) this.settleAcceptance(id, undefined);
+  stored(execution: Execution, write: Write): void {
+    this.weigh(execution, write.entries);
+    if (write.create) this.settleAcceptance(execution.id, undefined);
     if (write.children || write.signals?.length) this.pollAt(0);
   }
 
@@ -181,6 +182,8 @@ export class Engine implements Host {
 
   released(execution: Execution, how: Standing | Loss): void {
     const { id } = execution;
+    if (execution.extraPlaces > 0) this.shares.giveBack(execution.origin.workflowId, execution.extraPlaces);
+    execution.extraPlaces = 0;
     if (this.live.get(id) === execution) {
       this.live.take(id);
       this.shares.giveBack(execution.origin.workflowId);
@@ -208,6 +211,12 @@ export class Engine implements Host {
     this.leases.start();
   }
 
+  private weigh(execution: Execution, entries: string[]): void {
+    for (const entry of entries) execution.bytes += entry.length;
+    const owed = extraPlacesFor(execution.bytes) - execution.extraPlaces;
+    if (owed > 0 && !execution.closed) execution.extraPlaces += this.shares.takeUpTo(execution.origin.workflowId, owed);
+  }
+
   private settleAcceptance(id: string, loss: Loss | undefined): void {
     this.accepting.take(id)?.(loss);
   }
@@ -228,7 +237,7 @@ export class Engine implements Host {
     const { store, clock } = this.ports;
     const now = clock.now();
     if (now - this.lastCountAt >= COUNT_EVERY_MS) {
-      this.queued = await store.countQueued();
+      this.backlog.counted(await store.countQueued());
       this.lastCountAt = now;
     }
 
@@ -270,8 +279,9 @@ export class Engine implements Host {
       offered,
       woken,
       family,
+      fits: this.shares.fitting(),
     });
-    this.queued = Math.max(0, this.queued - claimed.length);
+    for (const { row } of claimed) this.backlog.change(row.workflowId, -1);
 
     const claimedIds = new Set(claimed.map(({ row }) => row.id));
     for (const id of woken) {
@@ -303,6 +313,7 @@ export class Engine implements Host {
       return;
     }
     this.hold(execution);
+    this.weigh(execution, entries);
     for (const signal of signals) execution.receive(signal);
     execution.start();
   }

@@ -65,6 +65,9 @@ export class Execution implements RecorderListener {
   readonly walk: Walk;
   /** Its last write is on its way, or it can make none. */
   closed = false;
+  /** The size of its journal, and the places that it holds for that beside its own. */
+  bytes = 0;
+  extraPlaces = 0;
   private readonly hasEventId: boolean;
   private readonly waits: Waits;
   private readonly active = new Set<Lanes>();

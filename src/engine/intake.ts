@@ -33,9 +33,12 @@ export async function submit(engine: Engine, event: TriggerEvent, waitMs: number
   const { clock, random } = engine.ports;
   if (engine.stopping) throw new MasarError('unavailable', 'the server is stopping');
   const queueing = event.plan.settings.concurrency && (await queueingFor(engine.ports, event.plan, event));
-  const runsNow = !queueing && !event.refusal && engine.hasRoom(event.plan.version.workflowId);
-  if (!runsNow && engine.queued >= limits.queuedExecutions) {
-    throw new MasarError('unavailable', `the queue is full, at ${limits.queuedExecutions} executions`);
+  const { workflowId } = event.plan.version;
+  const runsNow = !queueing && !event.refusal && engine.hasRoom(workflowId);
+  if (!runsNow && !engine.backlog.hasRoom(workflowId)) {
+    const message = `the queue is full, at ${limits.queuedExecutions} executions`;
+    engine.ports.observer.refused?.({ workflow: workflowId, trigger: event.trigger, reason: 'overload' }, message);
+    throw new MasarError('unavailable', message);
   }
   const {
     plan,
@@ -62,7 +65,7 @@ export async function submit(engine: Engine, event: TriggerEvent, waitMs: number
     fingerprint,
     queueing,
   };
-  const origin: Origin = { workflowId: plan.version.workflowId, versionId: plan.version.id, trigger, startedAt: at };
+  const origin: Origin = { workflowId, versionId: plan.version.id, trigger, startedAt: at };
   const told = waitMs > 0 && !event.refusal ? engine.callers.wait(id, waitMs, 0) : undefined;
 
   let standing: Standing;
@@ -121,7 +124,7 @@ function storeForLater(
 ): Promise<Loss | undefined> {
   return new Promise((resolve) => {
     const stored = (): void => {
-      if (standing.dueAt !== undefined) engine.queued++;
+      if (standing.dueAt !== undefined) engine.backlog.change(create.workflowId, 1);
       engine.pollAt(0);
       resolve(undefined);
     };

@@ -116,6 +116,8 @@ export interface ClaimRequest {
   woken: string[];
   /** Claim only this execution and its sub-workflows. */
   family?: string | undefined;
+  /** Is asked of each that is due, with the size of its journal. One that does not fit stays due. */
+  fits?(workflowId: string, bytes: number): boolean;
 }
 
 export interface Outlook {
@@ -135,7 +137,8 @@ export interface ExecutionStore {
   /** For a worker that has just started: what its last life was running, or had in line, is due first. */
   recover(worker: string): Promise<void>;
   outlook(worker: string): Promise<Outlook>;
-  countQueued(): Promise<number>;
+  /** By workflow. */
+  countQueued(): Promise<Map<string, number>>;
   find(id: string): Promise<ExecutionRow | undefined>;
   load(id: string): Promise<StoredExecution | undefined>;
   findDelivery(

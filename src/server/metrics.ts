@@ -22,8 +22,8 @@ export function createRegistry({ engine, monitor, installation }: Server): Regis
       },
     });
   gauge('masar_executions_running', 'Executions in memory', () => engine.running);
-  gauge('masar_executions_queued', 'Executions that wait for room to run', () =>
-    installation.ports.store.countQueued(),
+  gauge('masar_executions_queued', 'Executions that wait for room to run', async () =>
+    [...(await installation.ports.store.countQueued()).values()].reduce((sum, count) => sum + count, 0),
   );
   gauge('masar_dead_letters', 'Failures and doubts that nobody has dealt with', () =>
     countDeadLetters(installation.queries),

@@ -8,6 +8,11 @@ import { describeFailure } from '../workflow/error.ts';
 
 /** Anyone can send calls that are refused, and must not be able to fill the log with them. */
 const REFUSAL_LOG_GAP_MS = 60_000;
+/** The refusals that are no fault of the caller, so that the owner must hear of them. */
+const OWN_REFUSALS: Record<string, string> = {
+  credential: 'its credential cannot be used',
+  overload: 'more come than can be dealt with',
+};
 
 /** Logs what goes wrong, with the owner who must hear of it, and keeps the counts behind the metrics. */
 export class Monitor implements Observer {
@@ -68,21 +73,21 @@ export class Monitor implements Observer {
     tally.count++;
     if (Date.now() - tally.loggedAt < REFUSAL_LOG_GAP_MS) return;
     tally.loggedAt = Date.now();
-    this.log[call.reason === 'credential' ? 'error' : 'warn'](
+    this.log[call.reason in OWN_REFUSALS ? 'error' : 'warn'](
       { ...call, count: tally.count },
       `refused a call: ${cause}`,
     );
   }
 
-  /** Work that waits for a credential, and triggers that have turned calls away since that time for want of one. */
+  /** Work that waits for a credential, and triggers that have turned calls away since that time. */
   sightings(since: number): Sighting[] {
     const refusing = [...this.refusals.values()].filter(
-      ({ call, loggedAt }) => call.reason === 'credential' && loggedAt >= since,
+      ({ call, loggedAt }) => call.reason in OWN_REFUSALS && loggedAt >= since,
     );
     return [
       ...this.heldWork.values(),
-      ...refusing.map(({ call: { workflow, trigger } }): Sighting => {
-        const message = `"${trigger}" turns calls away, since its credential cannot be used`;
+      ...refusing.map(({ call: { workflow, trigger, reason } }): Sighting => {
+        const message = `"${trigger}" turns calls away, since ${OWN_REFUSALS[reason]}`;
         return { kind: 'trigger', workflowId: workflow, subject: trigger, message };
       }),
     ];

@@ -128,7 +128,9 @@ export function activateTrigger(
   if (!kind?.activate) return {};
   const expressions = new Options(optionsOf(trigger, triggerFields), kind, services.expressions);
   const active = { name: trigger.name, plan, engine, store, options: expressions.fixed, expressions };
-  return kind.activate(active, servicesFor(plan.version, services));
+  const activation = kind.activate(active, servicesFor(plan.version, services));
+  for (const route of activation.routes ?? []) route.of = { workflow: plan.version.workflowId, trigger: trigger.name };
+  return activation;
 }
 
 function refusing(route: Route): Route {

@@ -19,6 +19,7 @@ import { AMONG, onPostgres, rows, type Work } from './work.ts';
 
 type SignalRow = Omit<Tables['signals'], 'id'> & { id: number };
 type Id = { id: string };
+type Sized = Id & { workflow_id: string; bytes: number };
 
 /** SQLite uses a partial index only when the query repeats its condition. */
 const UNDER_WAY = "status <> 'succeeded' and status";
@@ -33,7 +34,9 @@ const EARLIEST_DUE = `with recursive busy (id) as (
     from busy where busy.id is not null)
   select id as "workflowId", (select min(due_at) from executions where due_at is not null and workflow_id = busy.id) as "dueAt"
   from busy where id is not null`;
-const LONGEST_DUE = `select id from executions
+const SIZED = `select id, workflow_id,
+  (select sum(octet_length(entries)) from journal where execution_id = executions.id) as bytes from executions`;
+const LONGEST_DUE = `${SIZED}
   where workflow_id = ? and due_at <= ? and coalesce(?, id) in (id, root_id) order by due_at limit ? ${IF_FREE}`;
 const TAKE = `update executions set status = 'running', claim = claim + 1, worker = ?, due_at = ?, waiting_for = null
   where id ${AMONG} returning *`;
@@ -77,9 +80,9 @@ export class SqlExecutions implements ExecutionStore {
     return this.database.read(this.look(worker));
   }
 
-  async countQueued(): Promise<number> {
-    const text = `select count(*) as count from executions where ${UNDER_WAY} = 'queued'`;
-    return (await this.database.read(rows<{ count: number }>(text)))[0]?.count ?? 0;
+  async countQueued(): Promise<Map<string, number>> {
+    const text = "select workflow_id as id, count(*) as count from executions where status = 'queued' group by 1";
+    return new Map((await this.database.read(rows<Id & { count: number }>(text))).map(({ id, count }) => [id, count]));
   }
 
   async find(id: string): Promise<ExecutionRow | undefined> {
@@ -112,15 +115,16 @@ export class SqlExecutions implements ExecutionStore {
     offered = [],
     woken,
     family,
+    fits = () => true,
   }: ClaimRequest): Work<StoredExecution[]> {
-    const found: Id[] = [];
+    const due: Sized[] = [];
     for (const [workflowId, quota] of quotas)
-      found.push(...(yield* rows<Id>(LONGEST_DUE, workflowId, now, family ?? null, quota)));
-    const named = `select id from executions where id ${AMONG} and`;
+      due.push(...(yield* rows<Sized>(LONGEST_DUE, workflowId, now, family ?? null, quota)));
     if (offered.length > 0)
-      found.push(...(yield* rows<Id>(`${named} due_at <= ? ${IF_FREE}`, JSON.stringify(offered), now)));
+      due.push(...(yield* rows<Sized>(`${SIZED} where id ${AMONG} and due_at <= ? ${IF_FREE}`, JSON.stringify(offered), now)));
+    const found: Id[] = due.filter((row) => fits(row.workflow_id, row.bytes));
     if (woken.length > 0) {
-      const text = `${named} status = 'waiting' ${onPostgres('for no key update')}`;
+      const text = `select id from executions where id ${AMONG} and status = 'waiting' ${onPostgres('for no key update')}`;
       found.push(...(yield* rows<Id>(text, JSON.stringify(woken))));
     }
     const ids = [...new Set(found.map(({ id }) => id))];

@@ -23,6 +23,8 @@ export interface Call {
   body: Buffer;
   /** The limit on them, which also holds once they are decompressed. */
   maxBody: number;
+  /** Counts more memory against the call, and throws `unavailable` if there is none. */
+  hold?: ((bytes: number) => void) | undefined;
   /** Where the connection comes from. */
   address(): string;
   /** Where the server is reached from outside, with no slash at the end. */
@@ -42,6 +44,8 @@ export interface Route {
   path: string;
   /** The sites whose pages may call it; `*` is any. */
   origins?: string[] | undefined;
+  /** Set when its trigger is activated. */
+  of?: { workflow: string; trigger: string };
   handle(call: Call): Promise<Answer>;
 }
 

@@ -143,8 +143,20 @@ export const limits = {
   logLineLength: 8192,
   /** Executions held in memory at once, of which one workflow gets at most half; the rest queue on disk. */
   runningExecutions: 2000,
+  /** An execution counts as one more of those for each such part of its journal, up to 16 MB. */
+  runningExecutionBytes: MB / 8,
   /** Past this many queued executions, new events get 503. */
   queuedExecutions: 100_000,
+  /** A workflow with fewer queued than this is not refused, however full the queue. */
+  queuedWhenFull: 1000,
+  /** Memory for the calls to triggers that are under way, each 32 KB and its body. One workflow gets at most half, and then 503. */
+  callsUnderWayBytes: 256 * MB,
+  /** Past this many, a new connection closes one that is idle or stalled. */
+  connections: 10_000,
+  /** How long a caller may send nothing of its request, or read nothing of its answer. */
+  callerSilenceMs: 30_000,
+  /** How long a caller may take over one request. */
+  requestArrivalMs: 300_000,
   /** The body of a call to the API, but for those that carry workflows. */
   apiBodyBytes: 2 * MB,
   /** All the files of one import through the API. */

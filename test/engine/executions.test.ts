@@ -211,8 +211,39 @@ test('an execution of two actions waits for the disk three times, and many share
 test('a full queue refuses events, and a long one is worked off oldest first', async () => {
   const world = worldOf([flow], [], { mostRunning: 1 });
   await world.run(Promise.all(['A', 'B', 'C'].map((order) => world.send(flow, order, { waitMs: 0 }))));
-  world.engine.queued = 100_000;
+  world.engine.backlog.counted(new Map([['flow', 100_000]]));
   expect(await world.run(world.send(flow, 'D'))).toBeUndefined();
   await world.pass(1000);
   expect(world.outside.requests.map(({ body }) => body).join('')).toBe('AABBCC');
+});
+
+test('a queue that one workflow has filled still takes the events of another', async () => {
+  const other = planOf('other', [post('stock')], { concurrency: { atOnce: 1 } });
+  const world = worldOf([flow, other]);
+  await world.pass(10);
+  world.engine.backlog.counted(new Map([['flow', 100_000]]));
+  expect(await world.run(world.send(other, 'A'))).toMatchObject({ status: 'succeeded' });
+});
+
+test('fewer large executions are in memory at once, also after a crash, and others pass them', async () => {
+  const other = planOf('other', [post('stock')]);
+  const world = worldOf([flow, other], [], { mostRunning: 32 });
+  const answer = world.outside.send.bind(world.outside);
+  world.outside.send = (request, sending) =>
+    request.url.endsWith('/invoice') ? world.clock.sleep(500).then(() => answer(request, sending)) : answer(request, sending);
+  const items = [{ json: { order: 'A', scan: 'x'.repeat(1_000_000) } }];
+  for (let sent = 0; sent < 8; sent++) await world.run(world.send(flow, 'A', { items, waitMs: 0 }));
+  expect(world.engine.running).toBe(2);
+  expect(await world.run(world.send(other, 'B'))).toMatchObject({ status: 'succeeded' });
+
+  let most = 0;
+  world.afterCommit = () => {
+    most = Math.max(most, world.engine.running);
+  };
+  world.crash();
+  await world.pass(10_000);
+  expect(most).toBeLessThanOrEqual(3);
+  expect(world.rows.filter(({ endedAt }) => !endedAt)).toEqual([]);
+  await world.run(Promise.all(Array.from({ length: 16 }, () => world.send(flow, 'C', { waitMs: 0 }))));
+  expect(world.engine.running).toBe(16);
 });

@@ -67,7 +67,7 @@ describe.each([
       queued('early', 10),
       first('idle', { status: 'waiting' }),
     ]);
-    expect(await store.countQueued()).toBe(3);
+    expect([...(await store.countQueued()).values()]).toEqual([3]);
     expect([await claimed(store, { quotas: upTo(1) }), await claimed(store), await claimed(store)]).toEqual([
       ['early'],
       ['late'],

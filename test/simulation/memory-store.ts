@@ -41,13 +41,16 @@ export class MemoryStore {
     return 'ok';
   }
 
-  async claim({ worker, now, leaseUntil, quotas, offered = [], woken, family }) {
+  async claim({ worker, now, leaseUntil, quotas, offered = [], woken, family, fits = () => true }) {
     const all = [...this.executions.values()];
     const due = all.filter(({ row }) => row.dueAt <= now && (!family || row.id === family || row.rootId === family));
     due.sort((a, b) => a.row.dueAt - b.row.dueAt);
-    const taken = new Set([
+    const wanted = [
       ...[...quotas].flatMap(([id, quota]) => due.filter(({ row }) => row.workflowId === id).slice(0, quota)),
       ...due.filter(({ row }) => offered.includes(row.id)),
+    ];
+    const taken = new Set([
+      ...wanted.filter(({ row, chunks }) => fits(row.workflowId, chunks.flat().join('').length)),
       ...all.filter(({ row }) => woken.includes(row.id) && row.status === 'waiting'),
     ]);
     return [...taken].map((execution) => {
@@ -86,7 +89,10 @@ export class MemoryStore {
   }
 
   async countQueued() {
-    return [...this.executions.values()].filter(({ row }) => row.status === 'queued').length;
+    const counts = new Map();
+    for (const { row } of this.executions.values())
+      if (row.status === 'queued') counts.set(row.workflowId, (counts.get(row.workflowId) ?? 0) + 1);
+    return counts;
   }
 
   async find(id) {

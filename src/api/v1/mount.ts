@@ -4,9 +4,6 @@ import type { ApiSettings } from './visit.ts';
 
 /** The routes are loaded at the first request, so a server that only takes webhooks does not pay for them. */
 export function addApi(app: FastifyInstance, server: Server, settings: ApiSettings): void {
-  // A body is left unread until its sender is known to be allowed.
-  app.removeAllContentTypeParsers();
-  app.addContentTypeParser('*', (_request, _payload, done) => done(null));
   let loading: Promise<typeof import('./http.ts')> | undefined;
   app.all('/api/v1/*', async (request, reply) => {
     loading ??= import('./http.ts');

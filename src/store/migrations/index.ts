@@ -14,6 +14,7 @@ import { pins } from './010-pins.ts';
 import { connectors } from './011-connectors.ts';
 import { vectors } from './012-vectors.ts';
 import { messages } from './013-messages.ts';
+import { queue } from './014-queue.ts';
 
 /** Statements, in order. A migration that has been released never changes. */
 export type Migration = readonly string[];
@@ -32,6 +33,7 @@ const MIGRATIONS: readonly Migration[] = [
   connectors,
   vectors,
   messages,
+  queue,
 ];
 
 export async function migrate(queries: Kysely<Tables>): Promise<void> {

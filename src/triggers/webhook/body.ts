@@ -1,5 +1,4 @@
 import { parse as parseForm } from 'node:querystring';
-import { promisify } from 'node:util';
 import type { Files } from '../../engine/item.ts';
 import { keep } from '../../steps/forms/sent.ts';
 import { parseXml } from '../../steps/text/xml-parse.ts';
@@ -7,6 +6,7 @@ import type { Blobs } from '../../store/blobs.ts';
 import { MasarError, messageOf } from '../../workflow/error.ts';
 import { type Json, type JsonObject, nestsDeeperThan } from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
+import { collect } from '../collect.ts';
 import type { Call } from '../define.ts';
 import { readMultipart } from './files.ts';
 import { nested } from './nested-keys.ts';
@@ -28,10 +28,10 @@ const FORMATS = new Map<string, Format>([
   ['multipart/form-data', 'multipart'],
   ['text/plain', 'text'],
 ]);
-const DECOMPRESSORS = new Map<string, 'unzip' | 'brotliDecompress'>([
-  ['gzip', 'unzip'],
-  ['deflate', 'unzip'],
-  ['br', 'brotliDecompress'],
+const DECOMPRESSORS = new Map<string, 'createUnzip' | 'createBrotliDecompress'>([
+  ['gzip', 'createUnzip'],
+  ['deflate', 'createUnzip'],
+  ['br', 'createBrotliDecompress'],
 ]);
 const BASIC_XML = { attributes: 'group', lowerCaseTags: true, collapseSpaces: true } as const;
 const utf8 = new TextDecoder();
@@ -85,19 +85,20 @@ function parsed(text: string, format: Format): Json {
   return format === 'form' ? ({ ...parseForm(text, '&', '=', { maxKeys: 0 }) } as Json) : text;
 }
 
-async function decompressed({ body, maxBody }: Call, encoding: string): Promise<Buffer> {
-  if (encoding === 'identity') return body;
+async function decompressed(call: Call, encoding: string): Promise<Buffer> {
+  if (encoding === 'identity') return call.body;
   const method = DECOMPRESSORS.get(encoding);
   if (!method) {
     const known = [...DECOMPRESSORS.keys()].join(', ');
     throw new MasarError('unknown-encoding', `the Content-Encoding "${encoding}" is not one of ${known}`);
   }
-  const zlib = await import('node:zlib');
+  const stream = (await import('node:zlib'))[method]().end(call.body);
   try {
-    return await promisify<Buffer, object, Buffer>(zlib[method])(body, { maxOutputLength: maxBody });
+    return await collect(stream, call);
   } catch (error) {
-    if (error instanceof RangeError)
-      throw new MasarError('too-large', `decompressed, the body is over the limit of ${maxBody} bytes`);
-    throw new MasarError('bad-body', `the body is not valid ${encoding}: ${messageOf(error)}`);
+    stream.destroy();
+    if (!(error instanceof MasarError))
+      throw new MasarError('bad-body', `the body is not valid ${encoding}: ${messageOf(error)}`);
+    throw error.code === 'too-large' ? new MasarError(error.code, `decompressed, ${error.message}`) : error;
   }
 }

@@ -1,0 +1,27 @@
+import { limits } from '../workflow/limits.ts';
+
+/** How many executions queue on disk, as last counted and changed since. */
+export class Backlog {
+  private byWorkflow = new Map<string, number>();
+  private total = 0;
+
+  /** A full queue refuses the workflows that filled it, and no others. `share` is how much of it the asker may use. */
+  hasRoom(workflowId: string, share = 1): boolean {
+    return (
+      this.total < limits.queuedExecutions * share ||
+      (this.byWorkflow.get(workflowId) ?? 0) < limits.queuedWhenFull * share
+    );
+  }
+
+  counted(byWorkflow: Map<string, number>): void {
+    this.byWorkflow = byWorkflow;
+    this.total = [...byWorkflow.values()].reduce((sum, count) => sum + count, 0);
+  }
+
+  change(workflowId: string, by: 1 | -1): void {
+    const count = (this.byWorkflow.get(workflowId) ?? 0) + by;
+    if (count < 0) return;
+    this.byWorkflow.set(workflowId, count);
+    this.total += by;
+  }
+}
