@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, request } from 'node:http';
 import { connect } from 'node:net';
 import { gzipSync } from 'node:zlib';
-import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { createApp } from '../src/api/app.ts';
 import { guardConnections } from '../src/api/connections.ts';
 import { limits } from '../src/workflow/limits.ts';
@@ -98,7 +98,7 @@ describe('calls under way', () => {
 
   test('an answer counts until it has been read', async () => {
     const door = await narrowDoor();
-    const report = { name: 'Report', type: 'respond', text: "{{ $json.body.repeat(2 ** 24) }}" };
+    const report = { name: 'Report', type: 'respond', body: "{{ $json.body.repeat(2 ** 24) }}" };
     await publish('report', [report]);
     const [unread] = await once(door.begin('report', { 'content-type': 'text/plain' }).end('x'), 'response');
     expect([await door.statusOf('report'), await door.statusOf('quick')]).toEqual([503, 200]);
@@ -109,6 +109,19 @@ describe('calls under way', () => {
 
 describe('connections', () => {
   const GET = 'GET / HTTP/1.1\r\nhost: x\r\n\r\n';
+
+  test('those that wait to be accepted go ahead of the next commit', async () => {
+    let accepted = 0;
+    masar.app.server.on('connection', () => accepted++);
+    // However slow the machine, the time for giving way does not run out.
+    const frozen = vi.spyOn(performance, 'now').mockReturnValue(performance.now());
+    const clients = Array.from({ length: 20 }, () => connect(masar.app.server.address().port, '127.0.0.1'));
+    await once(masar.app.server, 'connection');
+    await new Promise(masar.server.engine.ports.clock.soon);
+    frozen.mockRestore();
+    expect(accepted).toBe(20);
+    for (const client of clients) client.destroy();
+  });
 
   async function guarded(settings) {
     const server = createServer();

@@ -1,5 +1,6 @@
 import Fastify, { type FastifyError, type FastifyInstance } from 'fastify';
 import type { Server } from '../server/server.ts';
+import { noteConnection } from '../server/turns.ts';
 import { MasarError } from '../workflow/error.ts';
 import { limits } from '../workflow/limits.ts';
 import { leaveBodiesUnread } from './body.ts';
@@ -28,6 +29,7 @@ export function createApp(server: Server, settings: TriggerRouteSettings & ApiSe
     trustProxy: settings.trustProxy ?? false,
   });
   guardConnections(app.server, { most: limits.connections, silenceMs: limits.callerSilenceMs });
+  app.server.on('connection', noteConnection);
   leaveBodiesUnread(app);
   app.setErrorHandler<FastifyError>((error, request, reply) => {
     const status = (error instanceof MasarError ? STATUS_BY_CODE[error.code] : error.statusCode) ?? 500;

@@ -3,6 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Clock, Randomness } from '../engine/ports.ts';
 import { idPrefixAt } from '../store/record.ts';
+import { soon } from './turns.ts';
 
 /** Node fires a longer timer at once. Whoever waits looks at the clock again on waking. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -13,7 +14,7 @@ export const clock: Clock = {
     const timer = setTimeout(callback, Math.min(Math.max(ms, 0), LONGEST_TIMER_MS));
     return () => clearTimeout(timer);
   },
-  soon: setImmediate,
+  soon,
 };
 
 export const random: Randomness = {

@@ -1,0 +1,25 @@
+// Node accepts one connection in each turn of its event loop. If every turn also waited for the disk, callers that each
+// open a connection would get in at one for each fsync, and share no commit. So the engine's turns give way to them.
+
+const GIVE_WAY_MS = 50;
+
+let arrivals = 0;
+/** Set while each turn brings a connection. */
+let held: (() => void)[] | undefined;
+
+export function soon(callback: () => void): void {
+  setImmediate(() => (held ? held.push(callback) : callback()));
+}
+
+export function noteConnection(): void {
+  arrivals++;
+  if (held) return;
+  held = [];
+  setImmediate(giveWay, arrivals - 1, performance.now() + GIVE_WAY_MS);
+}
+
+function giveWay(seen: number, until: number): void {
+  if (arrivals > seen && performance.now() < until) return void setImmediate(giveWay, arrivals, until);
+  for (const callback of held ?? []) setImmediate(callback);
+  held = undefined;
+}
