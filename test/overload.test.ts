@@ -36,7 +36,7 @@ describe('calls under way', () => {
   beforeAll(() => publish('quick', [{ name: 'Pass', type: 'no-op' }]));
 
   async function held(name) {
-    let release;
+    let release = () => {};
     const released = new Promise((resolve) => {
       release = () => resolve({});
     });
@@ -98,7 +98,7 @@ describe('calls under way', () => {
 
   test('an answer counts until it has been read', async () => {
     const door = await narrowDoor();
-    const report = { name: 'Report', type: 'respond', body: "{{ $json.body.repeat(2 ** 24) }}" };
+    const report = { name: 'Report', type: 'respond', body: '{{ $json.body.repeat(2 ** 24) }}' };
     await publish('report', [report]);
     const [unread] = await once(door.begin('report', { 'content-type': 'text/plain' }).end('x'), 'response');
     expect([await door.statusOf('report'), await door.statusOf('quick')]).toEqual([503, 200]);

@@ -44,7 +44,9 @@ await runAlone(command, async (stage) => {
 
 async function perform({ title, play, sheds, takesAll }, stage, operator) {
   const crowd = new Crowd(stage.port);
-  const bystander = new Worker(new URL('overload/bystander.mjs', import.meta.url), { workerData: { port: stage.port } });
+  const bystander = new Worker(new URL('overload/bystander.mjs', import.meta.url), {
+    workerData: { port: stage.port },
+  });
   let peak = 0;
   const weighing = setInterval(async () => {
     peak = Math.max(await residentMegabytes(stage.server), peak);
@@ -71,9 +73,18 @@ async function perform({ title, play, sheds, takesAll }, stage, operator) {
   const unanswered = crowd.answers.length - taken.length - shed.length;
   return [
     ...faults,
-    ...faultOf('not applied exactly once', refs(taken, ({ ref }) => applied.get(ref) !== 1)),
-    ...faultOf('applied though refused', refs(shed, ({ ref }) => applied.has(ref))),
-    ...faultOf('bystanders failed or late', refs([...health, ...other], ({ status, ms }) => status !== 200 || ms > MOST.answerMs)),
+    ...faultOf(
+      'not applied exactly once',
+      refs(taken, ({ ref }) => applied.get(ref) !== 1),
+    ),
+    ...faultOf(
+      'applied though refused',
+      refs(shed, ({ ref }) => applied.has(ref)),
+    ),
+    ...faultOf(
+      'bystanders failed or late',
+      refs([...health, ...other], ({ status, ms }) => status !== 200 || ms > MOST.answerMs),
+    ),
     ...faultOf('stuck', stuck),
     unanswered > 0 && `${unanswered} calls had neither 2xx nor 503 with Retry-After`,
     sheds && shed.length === 0 && 'nothing was shed',

@@ -1,6 +1,6 @@
 import Fastify, { type FastifyError, type FastifyInstance } from 'fastify';
 import type { Server } from '../server/server.ts';
-import { noteConnection } from '../server/turns.ts';
+import { noteConnection } from '../server/arrivals.ts';
 import { MasarError } from '../workflow/error.ts';
 import { limits } from '../workflow/limits.ts';
 import { leaveBodiesUnread } from './body.ts';
@@ -36,7 +36,9 @@ export function createApp(server: Server, settings: TriggerRouteSettings & ApiSe
     if (status === 500) server.log.error({ err: error, route: request.routeOptions.url }, 'a request failed');
     if (status === 503) reply.header('retry-after', RETRY_AFTER_SECONDS);
     if (status === 413) reply.header('connection', 'close');
-    return reply.code(status).send({ message: status === 500 ? 'The server failed; its log says why.' : error.message });
+    return reply
+      .code(status)
+      .send({ message: status === 500 ? 'The server failed; its log says why.' : error.message });
   });
   addHealthRoutes(app, server, settings);
   addOauth2Callback(app, server);

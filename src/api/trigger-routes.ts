@@ -68,7 +68,11 @@ export function addTriggerRoutes(app: FastifyInstance, server: Server, settings:
   ): Promise<unknown> {
     const { method, url, headers } = request;
     const { of } = route;
-    const seat = new Seat(lobby, of?.workflow ?? '', (why) => of && monitor.refused({ ...of, reason: 'overload' }, why));
+    const seat = new Seat(
+      lobby,
+      of?.workflow ?? '',
+      (why) => of && monitor.refused({ ...of, reason: 'overload' }, why),
+    );
     try {
       const body = await readBody(request, maxBody, seat);
       seat.hold(CALL_BYTES);

@@ -3,7 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Clock, Randomness } from '../engine/ports.ts';
 import { idPrefixAt } from '../store/record.ts';
-import { soon } from './turns.ts';
+import { soon } from './arrivals.ts';
 
 /** Node fires a longer timer at once. Whoever waits looks at the clock again on waking. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;

@@ -121,7 +121,9 @@ export class SqlExecutions implements ExecutionStore {
     for (const [workflowId, quota] of quotas)
       due.push(...(yield* rows<Sized>(LONGEST_DUE, workflowId, now, family ?? null, quota)));
     if (offered.length > 0)
-      due.push(...(yield* rows<Sized>(`${SIZED} where id ${AMONG} and due_at <= ? ${IF_FREE}`, JSON.stringify(offered), now)));
+      due.push(
+        ...(yield* rows<Sized>(`${SIZED} where id ${AMONG} and due_at <= ? ${IF_FREE}`, JSON.stringify(offered), now)),
+      );
     const found: Id[] = due.filter((row) => fits(row.workflow_id, row.bytes));
     if (woken.length > 0) {
       const text = `select id from executions where id ${AMONG} and status = 'waiting' ${onPostgres('for no key update')}`;

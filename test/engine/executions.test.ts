@@ -230,7 +230,9 @@ test('fewer large executions are in memory at once, also after a crash, and othe
   const world = worldOf([flow, other], [], { mostRunning: 32 });
   const answer = world.outside.send.bind(world.outside);
   world.outside.send = (request, sending) =>
-    request.url.endsWith('/invoice') ? world.clock.sleep(500).then(() => answer(request, sending)) : answer(request, sending);
+    request.url.endsWith('/invoice')
+      ? world.clock.sleep(500).then(() => answer(request, sending))
+      : answer(request, sending);
   const items = [{ json: { order: 'A', scan: 'x'.repeat(1_000_000) } }];
   for (let sent = 0; sent < 8; sent++) await world.run(world.send(flow, 'A', { items, waitMs: 0 }));
   expect(world.engine.running).toBe(2);

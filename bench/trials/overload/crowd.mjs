@@ -5,6 +5,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 /** With the server's, these must fit in the files that a process may have open. */
 const MOST_CONNECTIONS = 12_000;
 const PATIENCE_MS = 60_000;
+/** Well before `Retry-After` allows. */
+const IMPATIENT_MS = 500;
 
 /** Callers of one server, who note what they were told and how soon. */
 export class Crowd {
@@ -28,8 +30,14 @@ export class Crowd {
     const [ref, began] = [String(++Crowd.#sent), performance.now()];
     const options = { method, path: `${path}?ref=${ref}`, agent: this.#agent, timeout: PATIENCE_MS };
     return new Promise((resolve) => {
-      const sending = request({ ...this.target, ...options, headers: { 'content-type': 'application/json', ...headers } })
-        .on('response', (reply) => resolve({ status: reply.resume().statusCode, retryAfter: reply.headers['retry-after'] }))
+      const sending = request({
+        ...this.target,
+        ...options,
+        headers: { 'content-type': 'application/json', ...headers },
+      })
+        .on('response', (reply) =>
+          resolve({ status: reply.resume().statusCode, retryAfter: reply.headers['retry-after'] }),
+        )
         .on('timeout', () => sending.destroy())
         .on('error', () => resolve({ status: 0 }));
       if (typeof body === 'function') body(sending);
@@ -51,10 +59,10 @@ export class Crowd {
     return { answered: Promise.all(calls) };
   }
 
-  /** Each of the callers calls again as soon as it is answered, while `goesOn`. */
+  /** Each of the callers calls again once it is answered, while `goesOn`. */
   repeat(path, callers, goesOn, options) {
     const caller = async () => {
-      while (goesOn()) await this.call(path, options);
+      while (goesOn()) if ((await this.call(path, options)).status === 503) await sleep(IMPATIENT_MS);
     };
     return Promise.all(Array.from({ length: callers }, caller));
   }

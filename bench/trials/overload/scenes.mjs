@@ -7,10 +7,19 @@ const TENFOLD = 2000;
 const MB = 1024 * 1024;
 const textOf = (bytes) => Buffer.from(JSON.stringify({ text: 'x'.repeat(bytes) }));
 const head = (path) => `POST /webhook/${path} HTTP/1.1\r\nhost: 127.0.0.1\r\ncontent-type: application/json\r\n`;
-const forSeconds = (seconds, end = Date.now() + seconds * 1000) => () => Date.now() < end;
+const forSeconds =
+  (seconds, end = Date.now() + seconds * 1000) =>
+  () =>
+    Date.now() < end;
 
 export async function publishFlows(stage, url) {
-  const send = (pace) => ({ name: 'Send', type: 'http', method: 'POST', url: `${url}/${pace}`, body: '{{ $json.query.ref }}' });
+  const send = (pace) => ({
+    name: 'Send',
+    type: 'http',
+    method: 'POST',
+    url: `${url}/${pace}`,
+    body: '{{ $json.query.ref }}',
+  });
   const code = 'for (const end = Date.now() + 10; Date.now() < end; ); return $input.all();';
   const reply = { name: 'Report', type: 'code', code: `return { text: 'x'.repeat(${4 * MB}) };` };
   await stage.publish('slow-result', [send('slow')], { respond: 'result' });
@@ -20,7 +29,10 @@ export async function publishFlows(stage, url) {
   await stage.publish('costly', [{ name: 'Compute', type: 'code', code }, send('quick')], { respond: 'result' });
   await stage.publish('report', [reply], { respond: 'result' });
   // Its limit sends every event through the queue.
-  await stage.publish('other', [{ ...send('quick'), body: 'other' }], { respond: 'result', settings: { concurrency: { atOnce: 100 } } });
+  await stage.publish('other', [{ ...send('quick'), body: 'other' }], {
+    respond: 'result',
+    settings: { concurrency: { atOnce: 100 } },
+  });
 }
 
 /** Each ends when its load does. `sheds`: some calls must be refused. `takesAll`: none may be. */
@@ -35,7 +47,7 @@ export const SCENES = {
     sheds: true,
     play(crowd) {
       const inTime = forSeconds(60);
-      return crowd.repeat('/webhook/slow', 200, () => inTime() && crowd.answers.length < 115_000);
+      return crowd.repeat('/webhook/slow', 200, () => inTime() && crowd.answers.at(-1000)?.status !== 503);
     },
   },
   computing: {

@@ -9,7 +9,9 @@ export class Chance {
   }
 
   between(least, most) {
-    const bytes = createHash('sha256').update(`${this.name} ${this.#drawn++}`).digest();
+    const bytes = createHash('sha256')
+      .update(`${this.name} ${this.#drawn++}`)
+      .digest();
     return least + ((most - least) * bytes.readUInt32BE()) / 2 ** 32;
   }
 

@@ -30,7 +30,8 @@ export async function sizesOf(processes, postgres) {
   return {
     database: (postgres ? sum(Object.values(bytes)) : sizeOf(file)) / MB,
     log: log / MB,
-    files: sum(blobs.filter((each) => each.isFile()).map(({ parentPath, name }) => sizeOf(join(parentPath, name)))) / MB,
+    files:
+      sum(blobs.filter((each) => each.isFile()).map(({ parentPath, name }) => sizeOf(join(parentPath, name)))) / MB,
     tables: Object.fromEntries(Object.entries(bytes).map(([name, size]) => [name, size / MB])),
   };
 }

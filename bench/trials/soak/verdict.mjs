@@ -19,7 +19,9 @@ export async function judge({ senders, destination, operator, folder }) {
   const lost = [];
   for (const ref of unfinished())
     if ((await operator.list({ deadLetters: true, search: ref })).length === 0) lost.push(ref);
-  console.log(`${(await deadLetters()).length} dead letters stood at the end, ${unfinished().length} with work undone.`);
+  console.log(
+    `${(await deadLetters()).length} dead letters stood at the end, ${unfinished().length} with work undone.`,
+  );
 
   await operator.clearDeadLetters((path) => applied.has(path));
   if (stuck.length === 0) stuck.push(...(await operator.awaitRest(REST_WITHIN_MS)));

@@ -112,7 +112,8 @@ export class Pass<Cursor> {
       const some = entries.slice(start, start + size);
       const events = await this.eventsFor(some);
       // The source keeps what is not taken yet, and a webhook's sender may not, so the queue's room is left to those.
-      while (events.length > 0 && !engine.backlog.hasRoom(plan.version.workflowId, 0.5)) await sleep(1000, undefined, { signal });
+      while (events.length > 0 && !engine.backlog.hasRoom(plan.version.workflowId, 0.5))
+        await sleep(1000, undefined, { signal });
       signal.throwIfAborted();
       start += size;
       if (moves && start >= entries.length) place.cursor = cursor;

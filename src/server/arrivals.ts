@@ -1,7 +1,8 @@
 // Node accepts one connection in each turn of its event loop. If every turn also waited for the disk, callers that each
 // open a connection would get in at one for each fsync, and share no commit. So the engine's turns give way to them.
 
-const GIVE_WAY_MS = 50;
+/** It ends when both have passed, so that some get in even while turns are long. */
+const GIVE_WAY = { ms: 50, turns: 8 };
 
 let arrivals = 0;
 /** Set while each turn brings a connection. */
@@ -15,11 +16,12 @@ export function noteConnection(): void {
   arrivals++;
   if (held) return;
   held = [];
-  setImmediate(giveWay, arrivals - 1, performance.now() + GIVE_WAY_MS);
+  setImmediate(giveWay, arrivals - 1, arrivals + GIVE_WAY.turns, performance.now() + GIVE_WAY.ms);
 }
 
-function giveWay(seen: number, until: number): void {
-  if (arrivals > seen && performance.now() < until) return void setImmediate(giveWay, arrivals, until);
+function giveWay(seen: number, atLeast: number, until: number): void {
+  if (arrivals > seen && (arrivals < atLeast || performance.now() < until))
+    return void setImmediate(giveWay, arrivals, atLeast, until);
   for (const callback of held ?? []) setImmediate(callback);
   held = undefined;
 }
