@@ -1,6 +1,6 @@
 import Fastify, { type FastifyError, type FastifyInstance } from 'fastify';
-import type { Server } from '../server/server.ts';
 import { noteConnection } from '../server/arrivals.ts';
+import type { Server } from '../server/server.ts';
 import { MasarError } from '../workflow/error.ts';
 import { limits } from '../workflow/limits.ts';
 import { leaveBodiesUnread } from './body.ts';

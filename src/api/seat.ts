@@ -44,6 +44,7 @@ export class Seat {
   keepFor(response: ServerResponse, bytes: number): void {
     const { socket } = response.req;
     if (bytes <= CALL_BYTES || socket.destroyed) return;
+    this.leave();
     const kept = this.lobby.takeUpTo(this.workflowId, bytes);
     const giveBack = (): void => {
       socket.off('close', giveBack);
