@@ -13,6 +13,7 @@ import { editor } from './trials/editor.mjs';
 import { record } from './trials/record.mjs';
 import { Stage } from './trials/stage.mjs';
 import { waiting } from './trials/waiting.mjs';
+import { COLUMNS, WAYS, ways } from './trials/ways.mjs';
 import { workers } from './trials/workers.mjs';
 import { branch } from './workloads/branch.mjs';
 import { code } from './workloads/code.mjs';
@@ -36,7 +37,7 @@ const SYSTEMS = {
 };
 const WORKLOADS = { order, branch, plain, signed, code, items, scale };
 /** What has no counterpart in the peers. */
-const TRIALS = { waiting, record, workers, editor };
+const TRIALS = { waiting, record, workers, editor, ways };
 
 function listOf(known) {
   const names = Object.keys(known);
@@ -63,11 +64,14 @@ const command = new Command('npm run bench --')
   .description(`Measures Masar beside its peers, which are installed into ${PEERS} (set by MASAR_BENCH_PEERS).`)
   .option('--systems <names>', ...listOf(SYSTEMS))
   .option('--workloads <names>', ...listOf({ ...WORKLOADS, ...TRIALS }))
+  .option('--ways <names>', ...listOf(WAYS))
+  .option('--on <names>', ...listOf(COLUMNS))
   .option('--seconds <n>', 'how long each measurement lasts', duration, 15)
   .option('--warmup <n>', 'seconds of the same load before it', duration, 5)
   .option('--rounds <n>', 'how often each system is measured; the median run is shown', count, 1)
   .exitOverride(({ exitCode }) => process.exit(exitCode && 2));
-const { systems, workloads, seconds, warmup, rounds } = command.parse().opts();
+const options = command.parse().opts();
+const { systems, workloads, seconds, warmup, rounds } = options;
 
 const trials = systems.includes('masar') ? workloads.filter((name) => name in TRIALS) : [];
 const plan = workloads
@@ -81,7 +85,7 @@ for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () =>
 try {
   installFromConda('node24', 'nodejs=24', 'node');
   for (const id of new Set(plan.flatMap(({ ids }) => ids))) SYSTEMS[id].install?.();
-  for (const name of trials) TRIALS[name].install?.();
+  for (const name of trials) TRIALS[name].install?.(options);
 } catch (error) {
   console.error(error.message);
   process.exit(1);
@@ -114,7 +118,7 @@ for (const name of trials) {
   const progress = (text) => console.error(`${name}: ${text}`);
   try {
     reports.push(
-      reportTrial(TRIALS[name], await afresh((processes) => TRIALS[name].run(new Stage(processes), progress, seconds))),
+      reportTrial(TRIALS[name], await afresh((processes) => TRIALS[name].run(new Stage(processes), progress, seconds, options))),
     );
   } catch (error) {
     progress(`failed: ${error.message}`);

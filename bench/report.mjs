@@ -32,7 +32,14 @@ export function report(workload, results) {
   return [`### ${workload.title} (${callers})`, table, ...failures].join('\n\n');
 }
 
-export function reportTrial({ title }, rows) {
-  const lines = rows.map(([what, amount, unit]) => `| ${what} | ${`${format(amount)} ${unit}`.trim()} |`);
-  return [`### ${title}`, '', '| | Masar |', '| --- | --: |', ...lines].join('\n');
+/** With `columns`, each row has a list of amounts, one for each. */
+export function reportTrial({ title, columns = ['Masar'] }, rows) {
+  const cellsOf = (amounts, unit) =>
+    columns.map((_, index) => (amounts[index] === undefined ? '' : `${format(amounts[index])} ${unit}`.trim()));
+  const table = [
+    ['', ...columns],
+    ['---', ...columns.map(() => '--:')],
+    ...rows.map(([what, amount, unit]) => [what, ...cellsOf(Array.isArray(amount) ? amount : [amount], unit)]),
+  ];
+  return [`### ${title}`, '', ...table.map((row) => `| ${row.join(' | ')} |`)].join('\n');
 }

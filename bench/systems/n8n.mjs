@@ -4,7 +4,7 @@ import { installOnce, NODE_24, NODE_24_HOME, npmInstall, PEERS, runInstaller, ve
 import { freePort } from '../processes.mjs';
 import { installPostgres, installRedis, startPostgres, startRedis } from '../servers.mjs';
 
-const N8N = join(PEERS, 'n8n/node_modules/n8n/bin/n8n');
+export const N8N = join(PEERS, 'n8n/node_modules/n8n/bin/n8n');
 const NODE_GYP = join(NODE_24_HOME, 'lib/node_modules/npm/node_modules/node-gyp/bin/node-gyp.js');
 
 // The only departures from its defaults: it stays on loopback and calls nobody.
@@ -18,6 +18,10 @@ const OFFLINE = {
   N8N_DISABLED_MODULES: 'mcp-registry,community-packages',
 };
 
+export async function n8nEnvironment(port, settings) {
+  return { ...OFFLINE, ...settings, N8N_PORT: port, N8N_RUNNERS_BROKER_PORT: await freePort() };
+}
+
 export const n8n = {
   name: () => `n8n ${versionOf('n8n', 'n8n')}`,
   install() {
@@ -30,7 +34,7 @@ export const n8n = {
     });
   },
   async prepare({ processes, file, port }, settings) {
-    const env = { ...OFFLINE, ...settings, N8N_PORT: port, N8N_RUNNERS_BROKER_PORT: await freePort() };
+    const env = await n8nEnvironment(port, settings);
     const { id } = JSON.parse(readFileSync(file, 'utf8'));
     await processes.run(NODE_24, [N8N, 'import:workflow', `--input=${file}`], { env });
     await processes.run(NODE_24, [N8N, 'publish:workflow', `--id=${id}`], { env });

@@ -1,11 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { importSource } from '../../scripts/import-source.mjs';
+import { ADMIN, inBrowser } from './browser.mjs';
 
 const STEPS = 200;
 const OPENINGS = 5;
 const DRAG_FRAMES = 135;
-const ADMIN = { email: 'operator@example.com', name: 'Operator', password: 'a long password' };
 
 /** Forty branches of five steps, with no positions, so that opening it includes laying it out. */
 function largeWorkflow() {
@@ -84,22 +83,9 @@ export const editor = {
     await stage.cli('import', file);
     await stage.start();
     const url = `http://127.0.0.1:${stage.port}`;
-    const [, token] = /#(\S+)/.exec(await stage.cli('users', 'invite', ADMIN.email, '--role', 'admin'));
-    const { launchChromium } = await importSource("export * from './test/browser/support/chromium.ts'");
-    const browser = await launchChromium();
-    try {
-      const signedIn = await browser.newContext();
-      const accepted = await signedIn.request.post(`${url}/api/v1/invitation/accept`, {
-        data: { token, name: ADMIN.name, password: ADMIN.password },
-      });
-      if (!accepted.ok()) throw new Error(await accepted.text());
-      // Each tab has an empty cache.
+    return inBrowser(stage, await stage.cli('users', 'invite', ADMIN.email, '--role', 'admin'), async (newPage) => {
       const visit = async (path) => {
-        const context = await browser.newContext({
-          viewport: { width: 1440, height: 900 },
-          storageState: await signedIn.storageState(),
-        });
-        const page = await context.newPage();
+        const page = await newPage();
         if (path !== '/') await page.addInitScript(noteWhenDrawn);
         const worked = await processorClock(page);
         await page.goto(url + path);
@@ -151,8 +137,6 @@ export const editor = {
         ...near,
         ...whole,
       ];
-    } finally {
-      await browser.close();
-    }
+    });
   },
 };
