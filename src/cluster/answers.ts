@@ -1,5 +1,5 @@
 import type { Engine } from '../engine/engine.ts';
-import { lookUp } from '../engine/intake.ts';
+import { reportOn } from '../engine/intake.ts';
 import type { Database } from '../store/database.ts';
 import { AMONG, rows } from '../store/work.ts';
 
@@ -12,5 +12,8 @@ export async function passAnswersOn(database: Database, engine: Engine): Promise
   if (waiting.size === 0) return;
   const told = await database.read(rows<{ id: string; at: number }>(TOLD, JSON.stringify([...waiting.keys()])));
   const news = told.filter(({ id, at }) => at >= (waiting.get(id) ?? 0));
-  await Promise.all(news.map(async ({ id }) => engine.callers.tell(await lookUp(engine.ports, id))));
+  if (news.length === 0) return;
+  const { store, library } = engine.ports;
+  const ended = await store.loadAll(news.map(({ id }) => id));
+  await Promise.all(ended.map(async (stored) => engine.callers.tell(await reportOn(library, stored))));
 }

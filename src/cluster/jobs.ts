@@ -1,16 +1,12 @@
-// A job says only "advance this execution". The journal knows what is due, so jobs may be lost or doubled.
-import { createPostgresBackend, type JobsOptions, Queue, Worker } from 'bullmq';
+// A job says only "advance these executions". The journal knows what is due, so jobs may be lost or doubled.
+import { createPostgresBackend, type Job, Queue, Worker } from 'bullmq';
+import type { Offers } from '../engine/offers.ts';
 import type { Database } from '../store/database.ts';
-import { rows } from '../store/work.ts';
 import { MasarError } from '../workflow/error.ts';
+import { type Bundle, Bundler, bundleOf, type Due, MOST_IN_BUNDLE } from './bundles.ts';
 
 const NAME = 'masar';
-/** So many of a workflow's due executions have a job. The rest wait in the journal, where they hold nobody up. */
-const WINDOW = 250;
-/** A job that has had no effect for this long is added again, in case the queue has lost it. */
-const AGAIN_AFTER_MS = 5000;
 const REOPEN_AFTER_MS = 5000;
-const DUE = 'select id, claim from executions where workflow_id = ? and due_at <= ? order by due_at limit ?';
 
 // A job that a dead worker held is back within 15 s. Its id would otherwise keep a new one from being added.
 const STALLING = { lockDuration: 10_000, stalledInterval: 5000, maxStalledCount: 1_000_000 };
@@ -18,15 +14,15 @@ const STALLING = { lockDuration: 10_000, stalledInterval: 5000, maxStalledCount:
 export interface JobSettings {
   /** PostgreSQL, or Redis or Valkey. */
   url: string;
-  /** How many jobs this process works on at once. */
+  /** How many executions this process runs at once. */
   places: number;
-  advance(executionId: string): Promise<void>;
+  offers: Offers;
   trouble(error: unknown): void;
 }
 
 interface Opened {
   queue: {
-    addBulk(jobs: { name: string; data: unknown; opts: JobsOptions }[]): Promise<unknown>;
+    addBulk(jobs: Bundle[]): Promise<unknown>;
     close(): Promise<void>;
   };
   worker: { close(force: boolean): Promise<void> } | undefined;
@@ -34,20 +30,19 @@ interface Opened {
 }
 
 export class Jobs {
-  private readonly database: Database;
   private readonly settings: JobSettings;
-  private readonly addedAt = new Map<string, number>();
+  private readonly bundler: Bundler;
   private opened: Opened | undefined;
 
   constructor(database: Database, settings: JobSettings) {
     if (!/^(postgres(ql)?|rediss?):\/\//.test(settings.url))
       throw new MasarError('bad-setting', 'a queue is named by a URL such as redis://host:6379');
-    this.database = database;
+    this.bundler = new Bundler(database);
     this.settings = settings;
   }
 
   open(): void {
-    const { url, places, advance, trouble } = this.settings;
+    const { url, places, trouble } = this.settings;
     const onRedis = url.startsWith('redis');
     const backend = (onRedis ? undefined : createPostgresBackend) as never;
     // A lost job is added again, so the queue need not wait for the disk.
@@ -55,37 +50,16 @@ export class Jobs {
       ? { url }
       : { connectionString: url, migrate: true, max: 4, options: '-c synchronous_commit=off' };
     const queue = new Queue(NAME, { connection, streams: { events: { maxLen: 100 } } }, backend).on('error', trouble);
+    const concurrency = Math.ceil(places / MOST_IN_BUNDLE);
     const worker =
       places > 0
-        ? new Worker(NAME, ({ name }) => advance(name), { connection, concurrency: places, ...STALLING }, backend).on(
-            'error',
-            trouble,
-          )
+        ? new Worker(NAME, (job) => this.take(job), { connection, concurrency, ...STALLING }, backend).on('error', trouble)
         : undefined;
     this.opened = { queue, worker, at: Date.now() };
   }
 
-  async addDue(workflowIds: string[], now: number): Promise<void> {
-    for (const [jobId, at] of this.addedAt) {
-      if (at > now - AGAIN_AFTER_MS) break;
-      this.addedAt.delete(jobId);
-    }
-    const jobs = [];
-    for (const workflowId of workflowIds) {
-      const due = await this.database.read(rows<{ id: string; claim: number }>(DUE, workflowId, now, WINDOW));
-      for (const [ahead, { id, claim }] of due.entries()) {
-        const jobId = `${id}-${claim}`;
-        // The first of each workflow go ahead of the backlog of any other.
-        const opts = { jobId, priority: ahead + 1, removeOnComplete: true, removeOnFail: true };
-        if (!this.addedAt.has(jobId)) jobs.push({ name: id, data: null, opts });
-      }
-    }
-    if (jobs.length === 0) return;
-    await this.opened?.queue.addBulk(jobs).catch((error: unknown) => {
-      this.reopen();
-      throw error;
-    });
-    for (const { opts } of jobs) this.addedAt.set(opts.jobId, now);
+  addDue(workflowIds: string[], now: number): Promise<void> {
+    return this.bundler.handOut(workflowIds, now, (bundles) => this.add(bundles));
   }
 
   /** Jobs in hand are let go of; the engine sees to their executions. */
@@ -93,6 +67,24 @@ export class Jobs {
     const { queue, worker } = this.opened ?? {};
     this.opened = undefined;
     await Promise.allSettled([queue?.close(), worker?.close(true)]);
+  }
+
+  /** What finds no room goes back, as a job each, for any worker. The job ends once there is room for another. */
+  private async take({ name, data }: Job<Due[] | null>): Promise<void> {
+    const { offers, trouble } = this.settings;
+    // In a rolling upgrade from 0.1.0, a job has only its name.
+    const due = data ?? [{ id: name, claim: 0, ahead: 0 }];
+    const room = Math.max(offers.room, 1);
+    offers.add(due.slice(0, room).map(({ id }) => id));
+    if (due.length > room) await this.add(due.slice(room).map((each) => bundleOf([each]))).catch(trouble);
+    await offers.whenRoom();
+  }
+
+  private async add(bundles: Bundle[]): Promise<void> {
+    await this.opened?.queue.addBulk(bundles).catch((error: unknown) => {
+      this.reopen();
+      throw error;
+    });
   }
 
   /** Opening makes the queue's tables again, should they be gone. */

@@ -47,7 +47,7 @@ export class ClusterNode implements Cluster {
     this.jobs = new Jobs(database, {
       url: queue,
       places,
-      advance: (id) => this.engine.advance(id),
+      offers: this.engine.offers,
       trouble: (error) => this.complain('with the queue', error),
     });
   }

@@ -5,7 +5,7 @@ import type { Health } from './destination.ts';
 export interface Cluster {
   /** How many executions this process may run at once; none, if it only takes events. */
   readonly places: number;
-  /** Sees that what is due in these workflows has a job, upon which some worker calls `Engine.advance`. */
+  /** Sees that what is due in these workflows has a job, which some worker adds to its `offers`. */
   handOut(workflowIds: string[], now: number): void;
   /** Waits until the limits allow one more send by any process. Gives the function to call when it has ended. */
   permit(limits: RateLimit[], abandoned: () => boolean): Promise<(() => void) | undefined>;

@@ -10,6 +10,7 @@ import { GroupCommit } from './group-commit.ts';
 import { History } from './history.ts';
 import { unreadable } from './interventions.ts';
 import { Leases } from './leases.ts';
+import { Offers } from './offers.ts';
 import type { Ports } from './ports.ts';
 import type { Loss } from './recorder.ts';
 import { Registry } from './registry.ts';
@@ -41,6 +42,7 @@ export class Engine implements Host {
   readonly destinations: Destinations;
   readonly callers: Callers;
   readonly leases: Leases;
+  readonly offers = new Offers(this);
   readonly cluster: Cluster | undefined;
   readonly worker: string;
   readonly leaseMs: number;
@@ -50,9 +52,6 @@ export class Engine implements Host {
   private readonly live = new Registry<Execution>();
   private readonly shares: Shares;
   private readonly woken = new Set<string>();
-  /** The executions of jobs, first until they are claimed and then until they leave memory, each with its job's end. */
-  private readonly offered = new Map<string, () => void>();
-  private readonly advancing = new Registry<() => void>();
   private readonly accepting = new Registry<(loss: Loss | undefined) => void>();
   private nextPoll: { at: number; cancel(): void } | undefined;
   private polling: Promise<void> | undefined;
@@ -89,7 +88,7 @@ export class Engine implements Host {
     return this.freePlaces > 0 && !this.behind.has(workflowId) && this.shares.hasRoom(workflowId);
   }
 
-  private get freePlaces(): number {
+  get freePlaces(): number {
     return this.cluster ? this.cluster.places - this.live.size : Number.POSITIVE_INFINITY;
   }
 
@@ -97,11 +96,8 @@ export class Engine implements Host {
     return this.live.has(id);
   }
 
-  /** Runs the execution if it is due. Resolves once that is over, for now or for good. */
-  advance(id: string): Promise<void> {
-    if (this.stopping || this.offered.has(id)) return Promise.resolve();
-    this.pollAt(0);
-    return new Promise((resolve) => this.offered.set(id, resolve));
+  runs(id: string): boolean {
+    return this.live.get(id)?.closed === false;
   }
 
   async start(): Promise<void> {
@@ -125,7 +121,7 @@ export class Engine implements Host {
       });
     }
     await this.leases.stop();
-    for (const end of [...this.offered.values(), ...this.advancing.values()]) end();
+    this.offers.wake();
     this.callers.dismissAll();
     return this.live.size;
   }
@@ -187,7 +183,8 @@ export class Engine implements Host {
     if (this.live.get(id) === execution) {
       this.live.take(id);
       this.shares.giveBack(execution.origin.workflowId);
-      this.advancing.take(id)?.();
+      this.offers.taken.delete(id);
+      this.offers.wake();
     }
     if (typeof how === 'string' || how.status !== 'waiting') this.destinations.forfeit(id);
     if (typeof how === 'string') this.settleAcceptance(id, how);
@@ -199,7 +196,7 @@ export class Engine implements Host {
         Math.max(0, how.endedAt - execution.recorder.history.goingSince),
       );
     else if (how.dueAt !== undefined) this.pollAt(how.dueAt);
-    if (this.behind.size + this.offered.size > 0 || this.woken.has(id) || execution.recorder.history.start.queueing)
+    if (this.behind.size + this.offers.ids.size > 0 || this.woken.has(id) || execution.recorder.history.start.queueing)
       this.pollAt(0);
     if (this.live.size === 0) this.onEmpty?.();
   }
@@ -250,7 +247,7 @@ export class Engine implements Host {
       await this.claim(now, new Map());
       const late = due.filter(({ dueAt }) => dueAt < now - PATIENCE_WITH_JOBS_MS);
       // With no job in hand, the queue may be down, and events had better run here than join it.
-      this.behind = new Set(this.advancing.size > 0 ? late.map(({ workflowId }) => workflowId) : []);
+      this.behind = new Set(this.offers.taken.size > 0 ? late.map(({ workflowId }) => workflowId) : []);
       if (dueNow.length > 0) this.cluster.handOut(dueNow, now);
       return;
     }
@@ -269,7 +266,7 @@ export class Engine implements Host {
     } = this;
     // One that is still on its way out of memory is claimed once it has left.
     const woken = [...this.woken].filter((id) => !this.live.has(id));
-    const offered = [...this.offered.keys()].filter((id) => !this.live.has(id)).slice(0, Math.max(0, this.freePlaces));
+    const offered = [...this.offers.ids].filter((id) => !this.live.has(id)).slice(0, Math.max(0, this.freePlaces));
     if (quotas.size + woken.length + offered.length === 0) return [];
     const claimed = await this.ports.store.claim({
       worker,
@@ -290,11 +287,10 @@ export class Engine implements Host {
     }
     for (const stored of claimed) await this.resume(stored);
     for (const id of offered) {
-      const end = this.offered.get(id) as () => void;
-      this.offered.delete(id);
-      if (this.live.has(id)) this.advancing.set(id, end);
-      else end();
+      this.offers.ids.delete(id);
+      if (this.live.has(id)) this.offers.taken.add(id);
     }
+    this.offers.wake();
     return claimed;
   }
 

@@ -11,7 +11,7 @@ import type { StartEntry } from './journal.ts';
 import type { Plan } from './plan.ts';
 import type { Ports } from './ports.ts';
 import { type Loss, Recorder } from './recorder.ts';
-import type { Delivery, Origin, Standing } from './store.ts';
+import type { Delivery, Origin, Standing, StoredExecution } from './store.ts';
 import { Walk } from './walk.ts';
 
 export interface TriggerEvent
@@ -183,13 +183,18 @@ export async function lookUp(
   id: string,
 ): Promise<Report & { deadLetter?: boolean | undefined }> {
   const stored = await store.load(id);
-  if (!stored) return { id, status: 'succeeded' };
-  const { row } = stored;
-  const history = History.read(stored.entries);
+  return stored ? reportOn(library, stored) : { id, status: 'succeeded' };
+}
+
+export async function reportOn(
+  library: Ports['library'],
+  { row, entries }: StoredExecution,
+): Promise<Report & { deadLetter?: boolean | undefined }> {
+  const history = History.read(entries);
   const ranThrough = row.status === 'succeeded' || row.status === 'in-doubt';
   const walk = ranThrough ? Walk.resume(await library.version(row.versionId), history) : undefined;
   return {
-    ...reportOf(id, row, history, walk?.running.size === 0 ? walk.last : undefined),
+    ...reportOf(row.id, row, history, walk?.running.size === 0 ? walk.last : undefined),
     deadLetter: row.deadLetter,
     versionId: row.versionId,
   };

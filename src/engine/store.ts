@@ -141,6 +141,8 @@ export interface ExecutionStore {
   countQueued(): Promise<Map<string, number>>;
   find(id: string): Promise<ExecutionRow | undefined>;
   load(id: string): Promise<StoredExecution | undefined>;
+  /** Those of them that exist. */
+  loadAll(ids: string[]): Promise<StoredExecution[]>;
   findDelivery(
     workflowId: string,
     trigger: string,

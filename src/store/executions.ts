@@ -86,11 +86,15 @@ export class SqlExecutions implements ExecutionStore {
   }
 
   async find(id: string): Promise<ExecutionRow | undefined> {
-    return (await this.database.read(rowOf(id))).map(executionRow)[0];
+    return (await this.database.read(rows<ExecutionsTable>('select * from executions where id = ?', id))).map(executionRow)[0];
   }
 
-  load(id: string): Promise<StoredExecution | undefined> {
-    return this.database.read(this.whole(id));
+  async load(id: string): Promise<StoredExecution | undefined> {
+    return (await this.loadAll([id]))[0];
+  }
+
+  loadAll(ids: string[]): Promise<StoredExecution[]> {
+    return this.database.read(this.whole(ids));
   }
 
   async findDelivery(
@@ -142,8 +146,9 @@ export class SqlExecutions implements ExecutionStore {
   }
 
   /** The row is read first: should another process write meanwhile, its claim is stale and a write based on it is fenced. */
-  private *whole(id: string): Work<StoredExecution | undefined> {
-    return (yield* this.withJournals(yield* rowOf(id)))[0];
+  private *whole(ids: string[]): Work<StoredExecution[]> {
+    const text = `select * from executions where id ${AMONG}`;
+    return yield* this.withJournals(yield* rows<ExecutionsTable>(text, JSON.stringify(ids)));
   }
 
   private *withJournals(executions: ExecutionsTable[]): Work<StoredExecution[]> {
@@ -165,8 +170,4 @@ export class SqlExecutions implements ExecutionStore {
   private pending({ id, execution_id, name, payload }: SignalRow): PendingSignal {
     return { id, executionId: execution_id, name, payload: JSON.parse(this.cipher.open(payload)) };
   }
-}
-
-function rowOf(id: string): Work<ExecutionsTable[]> {
-  return rows('select * from executions where id = ?', id);
 }

@@ -103,6 +103,10 @@ export class MemoryStore {
     return this.#read(id);
   }
 
+  async loadAll(ids) {
+    return ids.flatMap((id) => this.#read(id) ?? []);
+  }
+
   async findDelivery(workflowId, trigger, eventId) {
     return this.deliveries.get(`${workflowId}/${trigger}/${eventId}`);
   }

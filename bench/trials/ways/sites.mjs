@@ -83,7 +83,7 @@ class Site extends Stage {
   executeLarge() {
     const triggers = [{ name: 'Start', type: 'manual' }];
     const steps = [
-      { name: 'Split', type: 'split', field: 'orders' },
+      { name: 'Split', type: 'split-out', field: 'orders' },
       { name: 'Total', type: 'set', fields: { total: '{{ $json.amount * 2 }}' } },
     ];
     return this.execute({ name: 'Large', triggers, steps }, { orders: range(ITEMS).map(order) });
