@@ -118,7 +118,10 @@ for (const name of trials) {
   const progress = (text) => console.error(`${name}: ${text}`);
   try {
     reports.push(
-      reportTrial(TRIALS[name], await afresh((processes) => TRIALS[name].run(new Stage(processes), progress, seconds, options))),
+      reportTrial(
+        TRIALS[name],
+        await afresh((processes) => TRIALS[name].run(new Stage(processes), progress, seconds, options)),
+      ),
     );
   } catch (error) {
     progress(`failed: ${error.message}`);

@@ -53,7 +53,10 @@ export class Jobs {
     const concurrency = Math.ceil(places / MOST_IN_BUNDLE);
     const worker =
       places > 0
-        ? new Worker(NAME, (job) => this.take(job), { connection, concurrency, ...STALLING }, backend).on('error', trouble)
+        ? new Worker(NAME, (job) => this.take(job), { connection, concurrency, ...STALLING }, backend).on(
+            'error',
+            trouble,
+          )
         : undefined;
     this.opened = { queue, worker, at: Date.now() };
   }

@@ -3,7 +3,7 @@
 import type { Json } from '../workflow/json.ts';
 import type { RateLimit } from '../workflow/rate-limit.ts';
 import type { ActionEntry } from './journal.ts';
-import type { Plan } from './plan.ts';
+import type { Plan, Version } from './plan.ts';
 import type { Ticket } from './resume.ts';
 import type { LookUp } from './step.ts';
 import type { ExecutionStore, Standing } from './store.ts';
@@ -63,6 +63,8 @@ export interface Channel {
 }
 
 export interface Library {
+  /** For one that has been read already, along with others. */
+  prepare(version: Version): Promise<Plan>;
   version(versionId: string): Promise<Plan>;
   published(workflowId: string): Promise<Plan | undefined>;
 }

@@ -7,7 +7,7 @@ import {
   type TriggerRow,
   triggersArePaused,
 } from '../store/triggers/rows.ts';
-import { listWorkflows, type WorkflowRow } from '../store/workflows.ts';
+import { listWorkflows } from '../store/workflows.ts';
 import { type Rhythm, rhythmOf } from '../triggers/define.ts';
 import { MasarError } from '../workflow/error.ts';
 import { requireWorkflow } from './workflows/versions.ts';
@@ -23,27 +23,13 @@ export interface TriggerHealth extends TriggerRow {
   status: (typeof TRIGGER_STATUSES)[number];
 }
 
-/** How the triggers of all published workflows are doing, by what is stored: any process can ask. */
-export async function triggerHealth(queries: Queries, now: number): Promise<TriggerHealth[]> {
+/** How the triggers of these published workflows, or of all, are doing, by what is stored: any process can ask. */
+export async function triggerHealth(queries: Queries, now: number, workflowIds?: string[]): Promise<TriggerHealth[]> {
   const paused = await triggersArePaused(queries);
-  return (await listPublishedTriggers(queries)).map((row) => {
+  return (await listPublishedTriggers(queries, workflowIds)).map((row) => {
     const overdue = row.dueAt !== null && row.dueAt < now - OVERDUE_AFTER_MS;
     return { ...row, status: paused ? 'paused' : row.trouble ? 'unhealthy' : overdue ? 'overdue' : 'healthy' };
   });
-}
-
-/** Every stored workflow with its published triggers, the worst first. */
-export async function withTriggerHealth(
-  queries: Queries,
-  now: number,
-): Promise<(WorkflowRow & { triggers: TriggerHealth[] })[]> {
-  const workflows = new Map(
-    (await listWorkflows(queries)).map((row) => [row.id, { ...row, triggers: [] as TriggerHealth[] }]),
-  );
-  const rank = ({ status }: TriggerHealth): number => TRIGGER_STATUSES.indexOf(status);
-  for (const health of (await triggerHealth(queries, now)).sort((a, b) => rank(a) - rank(b)))
-    workflows.get(health.workflowId)?.triggers.push(health);
-  return [...workflows.values()];
 }
 
 /** When each trigger that keeps time is expected to fire, or to look at its source, by the trigger's name. */

@@ -22,18 +22,21 @@ export function createLibrary(
   connectors: ImportedConnectors,
 ): Library {
   const plans = new Map<string, Plan>();
+  async function prepare(version: Version): Promise<Plan> {
+    const plan = plans.get(version.id) ?? (await planOf(version, services, codebase));
+    plans.set(version.id, plan);
+    return plan;
+  }
   async function version(id: string): Promise<Plan> {
     // The version may use a connector that another process has only just stored.
     if (!plans.has(id)) await connectors.refresh();
-    const plan = plans.get(id) ?? (await planOf(await readVersion(queries, id), services, codebase));
-    plans.set(id, plan);
-    return plan;
+    return plans.get(id) ?? prepare(await readVersion(queries, id));
   }
   async function published(workflowId: string): Promise<Plan | undefined> {
     const id = (await findWorkflow(queries, workflowId))?.publishedVersion;
     return id ? version(id) : undefined;
   }
-  return { version, published };
+  return { prepare, version, published };
 }
 
 /** What the steps and triggers of a version are offered: of the credentials, only those that it may use. */

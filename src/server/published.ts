@@ -3,7 +3,7 @@ import { Options } from '../engine/options.ts';
 import type { Plan } from '../engine/plan.ts';
 import { currentRevision } from '../store/settings.ts';
 import { triggersArePaused } from '../store/triggers/rows.ts';
-import { listWorkflows } from '../store/workflows.ts';
+import { listWorkflows, readVersions } from '../store/workflows.ts';
 import type { Activation, Route } from '../triggers/define.ts';
 import { Ledger } from '../triggers/ledger.ts';
 import { Router } from '../triggers/router.ts';
@@ -68,18 +68,21 @@ export class PublishedTriggers {
   }
 
   private async follow(): Promise<void> {
-    const { queries, ports } = this.installation;
+    const { queries, ports, connectors } = this.installation;
     const wanted = new Set((await listWorkflows(queries)).flatMap(({ publishedVersion }) => publishedVersion ?? []));
     const paused = await triggersArePaused(queries);
     await this.deactivate([...this.active.keys()].filter((id) => !wanted.has(id) || paused !== this.paused));
     if (!paused && this.paused !== false) await this.emptyOutboxes();
     this.paused = paused;
-    for (const versionId of wanted) {
+    await connectors.refresh();
+    for await (const version of readVersions(
+      queries,
+      [...wanted].filter((id) => !this.active.has(id)),
+    )) {
       try {
-        if (!this.active.has(versionId))
-          this.active.set(versionId, await this.activate(await ports.library.version(versionId)));
+        this.active.set(version.id, await this.activate(await ports.library.prepare(version)));
       } catch (error) {
-        ports.observer.trouble(`starting the triggers of ${versionId}`, error);
+        ports.observer.trouble(`starting the triggers of ${version.id}`, error);
       }
     }
     const routes = [...this.active.values()].flat().flatMap((activation) => activation.routes ?? []);

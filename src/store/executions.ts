@@ -86,7 +86,9 @@ export class SqlExecutions implements ExecutionStore {
   }
 
   async find(id: string): Promise<ExecutionRow | undefined> {
-    return (await this.database.read(rows<ExecutionsTable>('select * from executions where id = ?', id))).map(executionRow)[0];
+    return (await this.database.read(rows<ExecutionsTable>('select * from executions where id = ?', id))).map(
+      executionRow,
+    )[0];
   }
 
   async load(id: string): Promise<StoredExecution | undefined> {

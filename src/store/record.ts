@@ -101,3 +101,19 @@ export async function countOpenExecutions(
     underWay: await count(sql`${NOT_SUCCEEDED} and status in ('queued', 'running', 'waiting')`),
   };
 }
+
+/** The latest executions of each of these workflows, the newest first. */
+export async function latestOf(
+  queries: Queries,
+  workflowIds: string[],
+  count: number,
+): Promise<Map<string, Pick<ExecutionRow, 'status' | 'startedAt'>[]>> {
+  const latest = sql<string | null>`(
+    select '[' || string_agg('{"status":"' || status || '","startedAt":' || started_at || '}', ',' order by id desc) || ']'
+    from (select id, status, started_at from executions where workflow_id = workflows.id order by id desc limit ${count}) as latest)`;
+  const found = queries
+    .selectFrom('workflows')
+    .select(['id', latest.as('latest')])
+    .where('id', 'in', workflowIds);
+  return new Map((await found.execute()).map(({ id, latest }) => [id, JSON.parse(latest ?? '[]')]));
+}

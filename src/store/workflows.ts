@@ -1,4 +1,5 @@
-import { sql } from 'kysely';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { type RawBuilder, sql } from 'kysely';
 import type { Version } from '../engine/plan.ts';
 import type { Workflow } from '../workflow/definition.ts';
 import { MasarError } from '../workflow/error.ts';
@@ -27,6 +28,7 @@ export interface VersionRow {
   runsAs: string;
 }
 
+const VERSIONS_AT_ONCE = 250;
 const RUNS_AS = sql<string>`coalesce(runs_as, created_by)`.as('runsAs');
 
 const COLUMNS = [
@@ -46,25 +48,35 @@ export function findWorkflow(queries: Queries, id: string): Promise<WorkflowRow 
 }
 
 export async function readVersion(queries: Queries, id: string): Promise<Version> {
-  const row = await queries
-    .selectFrom('versions')
-    .select(['workflow_id', 'definition'])
-    .where('id', '=', id)
-    .executeTakeFirst();
-  if (!row) throw new MasarError('not-found', `there is no version ${id}`);
-  return { id, workflowId: row.workflow_id, workflow: JSON.parse(row.definition) };
+  const [version] = await versionsWhere(queries, sql`id = ${id}`);
+  if (!version) throw new MasarError('not-found', `there is no version ${id}`);
+  return version;
+}
+
+/** Those of them that exist, a few hundred at a time. */
+export async function* readVersions(queries: Queries, ids: string[]): AsyncGenerator<Version> {
+  for (let start = 0; start < ids.length; start += VERSIONS_AT_ONCE) {
+    // SQLite answers without leaving the thread, so events get their turn here.
+    if (start > 0) await nextTurn();
+    yield* await versionsWhere(queries, sql`id in (${sql.join(ids.slice(start, start + VERSIONS_AT_ONCE))})`);
+  }
 }
 
 /** The published versions whose definition holds this text, which spares reading all the others. */
-export async function publishedMentioning(queries: Queries, text: string): Promise<Version[]> {
-  const rows = await queries
-    .selectFrom('workflows')
-    .innerJoin('versions', 'versions.id', 'workflows.published_version')
-    .select('versions.id')
-    .where('definition', 'like', `%${text}%`)
-    .orderBy('versions.id')
-    .execute();
-  return Promise.all(rows.map(({ id }) => readVersion(queries, id)));
+export function publishedMentioning(queries: Queries, text: string): Promise<Version[]> {
+  return versionsWhere(
+    queries,
+    sql`id in (select published_version from workflows) and definition like ${`%${text}%`}`,
+  );
+}
+
+async function versionsWhere(queries: Queries, condition: RawBuilder<boolean>): Promise<Version[]> {
+  const found = queries.selectFrom('versions').select(['id', 'workflow_id', 'definition']).where(condition);
+  return (await found.orderBy('id').execute()).map(({ id, workflow_id, definition }) => ({
+    id,
+    workflowId: workflow_id,
+    workflow: JSON.parse(definition),
+  }));
 }
 
 export async function firstSavedAt(queries: Queries, workflowId: string): Promise<number> {

@@ -114,6 +114,10 @@ describe('editing', () => {
     await run(id);
     await as.first('POST /workflows/:id/unpublish', { id });
     expect((await as.viewer('GET /workflows', { name: 'DOOM' })).data).toMatchObject([{ deadLetters: 1, underWay: 0 }]);
+    const found = async (search) => (await as.viewer('GET /workflows', { name: 'doom', search })).data;
+    expect(await found(as.first.email.toUpperCase())).toMatchObject([{ id, recent: ['failed'] }]);
+    expect(await found('nobody')).toEqual([]);
+    expect((await as.viewer('GET /workflow-names', {})).workflows).toContainEqual({ id, name: workflow.name });
     await expect(as.first('DELETE /workflows/:id', { id })).rejects.toThrow('1 dead letter');
 
     const spare = await as.first('POST /workflows', { workflow });

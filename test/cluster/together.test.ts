@@ -45,6 +45,35 @@ test(
 );
 
 test(
+  'what a worker has no room for goes to the others, and a newcomer passes the backlog',
+  async () => {
+    const { admin, node } = cluster();
+    const held = [];
+    let holding = true;
+    const api = await startService(() => (holding ? new Promise((answer) => held.push(answer)) : {}));
+    await admin.publish(...['many', 'one'].map((name) => webhook(name, [post('Send', `${api.url}/${name}`)])));
+    const intake = await node('intake');
+    await times(60, (index) => intake.post('many', { index }));
+    await Promise.all([node('worker', '--concurrency', '3'), node('worker', '--concurrency', '4')]);
+    await eventually(() => expect(held).toHaveLength(7));
+
+    await intake.post('one', {});
+    await eventually(() => {
+      held.shift()?.({});
+      expect(api.callsTo('/one')).toHaveLength(1);
+    });
+    expect(api.calls.length).toBeLessThan(40);
+    holding = false;
+    for (const answer of held) answer({});
+    await eventually(async () =>
+      expect(await admin.json('executions', 'list', '--status', 'succeeded')).toHaveLength(61),
+    );
+    expect(api.calls).toHaveLength(61);
+  },
+  TIME,
+);
+
+test(
   'rate limits and concurrency keys hold across nodes',
   async () => {
     const [busy, most] = [{}, {}];

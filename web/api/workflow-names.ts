@@ -1,5 +1,5 @@
 import { useQuery } from '@tanstack/react-query';
-import { api, listAll } from './client.ts';
+import { api } from './client.ts';
 import { useCan } from './session.ts';
 
 interface WorkflowNames {
@@ -8,16 +8,22 @@ interface WorkflowNames {
   choices: { value: string; label: string }[];
 }
 
+const NOT_LOADED: WorkflowNames = { nameOf: (id) => id, choices: [] };
+
 /** Kept apart from the list of workflows, which is fetched again with every execution. */
 export function useWorkflowNames(): WorkflowNames {
-  const { data: names } = useQuery({
+  const { data = NOT_LOADED } = useQuery({
     queryKey: ['workflow names'],
-    queryFn: async () => new Map((await listAll(api, 'GET /workflows', {})).map(({ id, name }) => [id, name])),
+    async queryFn(): Promise<WorkflowNames> {
+      const { workflows } = await api('GET /workflow-names', {});
+      const names = new Map(workflows.map(({ id, name }) => [id, name]));
+      return {
+        nameOf: (id) => names.get(id) ?? id,
+        choices: workflows.map(({ id, name }) => ({ value: id, label: name })),
+      };
+    },
     staleTime: Number.POSITIVE_INFINITY,
     enabled: useCan()('status:read'),
   });
-  return {
-    nameOf: (id) => names?.get(id) ?? id,
-    choices: [...(names ?? [])].map(([value, label]) => ({ value, label })),
-  };
+  return data;
 }

@@ -1,8 +1,8 @@
 import { Group } from '@mantine/core';
 import { IconRoute, IconSearch } from '@tabler/icons-react';
 import { getRouteApi, Link } from '@tanstack/react-router';
-import { type ReactNode, useState } from 'react';
-import { useAll } from '../api/hooks.ts';
+import type { ReactNode } from 'react';
+import { usePages } from '../api/hooks.ts';
 import { useCan } from '../api/session.ts';
 import { useFormat } from '../i18n/format.ts';
 import { Page } from '../shell/page.tsx';
@@ -25,8 +25,7 @@ export function WorkflowsPage(): ReactNode {
   const common = useCommonText();
   const { search = '' } = route.useSearch();
   const navigate = route.useNavigate();
-  const matches = ({ name, owner }: Workflow): boolean =>
-    `${name}\n${owner ?? ''}`.toLowerCase().includes(search.trim().toLowerCase());
+  const pages = usePages('GET /workflows', { search, limit: ROWS_AT_ONCE }, { keep: true });
   const add = useCan()('workflows:write') && (
     <AddButton onClick={() => navigate({ to: '/start' })}>{t('new')}</AddButton>
   );
@@ -43,21 +42,20 @@ export function WorkflowsPage(): ReactNode {
       }
     >
       <Loaded
-        query={useAll('GET /workflows', {})}
+        query={pages}
         empty={
-          <Empty icon={IconRoute} title={t('empty')} hint={t('emptyHint')}>
-            {add}
-          </Empty>
-        }
-      >
-        {(all) =>
-          all.some(matches) ? (
-            <Workflows workflows={all.filter(matches)} />
-          ) : (
+          search ? (
             <Empty icon={IconSearch} title={common('noMatch')} />
+          ) : (
+            <Empty icon={IconRoute} title={t('empty')} hint={t('emptyHint')}>
+              {add}
+            </Empty>
           )
         }
+      >
+        {(workflows) => <Workflows workflows={workflows} />}
       </Loaded>
+      <ShowMore pages={pages} />
     </Page>
   );
 }
@@ -67,64 +65,55 @@ function Workflows({ workflows }: { workflows: Workflow[] }): ReactNode {
   const common = useCommonText();
   const format = useFormat();
   const mayRead = useCan()('workflows:read');
-  const [most, setMost] = useState(ROWS_AT_ONCE);
-  const pages = {
-    hasNextPage: workflows.length > most,
-    isFetchingNextPage: false,
-    fetchNextPage: () => setMost(most * 2),
-  };
   return (
-    <>
-      <List
-        rows={workflows.slice(0, most)}
-        keyOf={({ id }) => id}
-        columns={[
-          {
-            title: common('name'),
-            cell: ({ id, name }) => (
-              <Link
-                {...(mayRead
-                  ? { to: '/workflows/$id', params: { id } }
-                  : { to: '/executions', search: { workflow: id } })}
-                data-opens
-                dir="auto"
-              >
-                {name}
+    <List
+      rows={workflows}
+      keyOf={({ id }) => id}
+      columns={[
+        {
+          title: common('name'),
+          cell: ({ id, name }) => (
+            <Link
+              {...(mayRead
+                ? { to: '/workflows/$id', params: { id } }
+                : { to: '/executions', search: { workflow: id } })}
+              data-opens
+              dir="auto"
+            >
+              {name}
+            </Link>
+          ),
+        },
+        { title: common('status.title'), width: 12, cell: (workflow) => <Standing {...workflow} /> },
+        { title: t('recent'), width: 9.5, wide: true, cell: ({ recent }) => <Recent recent={recent} /> },
+        {
+          title: t('deadLetters'),
+          width: 7,
+          wide: true,
+          cell: ({ id, deadLetters }) =>
+            deadLetters > 0 ? (
+              <Link to="/dead-letters" search={{ workflow: id }}>
+                <Tag tone="bad">{format.number(deadLetters)}</Tag>
               </Link>
+            ) : (
+              <None />
             ),
-          },
-          { title: common('status.title'), width: 12, cell: (workflow) => <Standing {...workflow} /> },
-          { title: t('recent'), width: 9.5, wide: true, cell: ({ recent }) => <Recent recent={recent} /> },
-          {
-            title: t('deadLetters'),
-            width: 7,
-            wide: true,
-            cell: ({ id, deadLetters }) =>
-              deadLetters > 0 ? (
-                <Link to="/dead-letters" search={{ workflow: id }}>
-                  <Tag tone="bad">{format.number(deadLetters)}</Tag>
-                </Link>
-              ) : (
-                <None />
-              ),
-          },
-          {
-            title: common('owner'),
-            width: 13,
-            wide: 'very',
-            cell: ({ owner }) => <bdi className="muted">{owner}</bdi>,
-          },
-          {
-            title: t('lastRun'),
-            width: 8,
-            wide: true,
-            cell: ({ lastStartedAt: at }) => (at ? <Time at={at} /> : <None />),
-          },
-          { width: 4, cell: (workflow) => <WorkflowMenu workflow={workflow} /> },
-        ]}
-      />
-      <ShowMore pages={pages} />
-    </>
+        },
+        {
+          title: common('owner'),
+          width: 13,
+          wide: 'very',
+          cell: ({ owner }) => <bdi className="muted">{owner}</bdi>,
+        },
+        {
+          title: t('lastRun'),
+          width: 8,
+          wide: true,
+          cell: ({ lastStartedAt: at }) => (at ? <Time at={at} /> : <None />),
+        },
+        { width: 4, cell: (workflow) => <WorkflowMenu workflow={workflow} /> },
+      ]}
+    />
   );
 }
 

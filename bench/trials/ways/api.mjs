@@ -1,3 +1,4 @@
+import { ADMIN } from '../browser.mjs';
 import { chain, FAILING, ITEMS, MANY, OK, order, orderText, range } from './samples.mjs';
 import { expectCount, perSecond, spelled, timed, until } from './timing.mjs';
 
@@ -87,7 +88,7 @@ export async function api(sites, note) {
   const site = await sites.get('api');
   await site.admit();
   await site.publish('failing', FAILING, OK);
-  await site.publish('asking', [{ name: 'Approve', type: 'task', title: 'Pay', assignees: 'cfo@example.com' }], OK);
+  await site.publish('asking', [{ name: 'Approve', type: 'task', title: 'Pay', assignees: ADMIN.email }], OK);
   await site.start();
   const time = async (what, work, goes = GOES) => note(what, await timed(work, goes), 'ms');
   for (const part of [drafts, largeExecution, deadLetters, tables, tasks]) await part(site, time, note);

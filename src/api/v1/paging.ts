@@ -47,6 +47,12 @@ export function pageIn<Entry>(
   keyOf: (entry: Entry) => string,
 ): Page<Entry> {
   const rest = entries.filter((entry) => !cursor || keyOf(entry) > cursor);
-  rest.sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
-  return pageOf(rest, limit, keyOf);
+  return pageOf(inOrder(rest, keyOf), limit, keyOf);
 }
+
+export function inOrder<Entry>(entries: Entry[], keyOf: (entry: Entry) => string): Entry[] {
+  const keyed = entries.map((entry) => ({ entry, key: keyOf(entry) }));
+  return keyed.sort((a, b) => (a.key < b.key ? -1 : 1)).map(({ entry }) => entry);
+}
+
+export const byName = ({ name, id }: { name: string; id: string }): string => `${name.toLowerCase()}\n${id}`;

@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Command, Option } from 'commander';
-import { type Api, listAll, type OutputOf } from '../../api/v1/client.ts';
+import type { Api, OutputOf } from '../../api/v1/client.ts';
 import { toYaml } from '../../workflow/yaml.ts';
 import { list, withApi } from '../api.ts';
 import { type ListOptions, withListOptions } from '../options.ts';
@@ -97,7 +97,7 @@ async function forEachChosen(
   const named = id === undefined ? ids : [...ids, id];
   if (named.length === 0 && !all) command.error('error: name a workflow by its id');
   await withApi(command, async (api) => {
-    for (const each of all ? (await listAll(api, 'GET /workflows', {})).map((row) => row.id) : named)
+    for (const each of all ? (await api('GET /workflow-names', {})).workflows.map((row) => row.id) : named)
       await work(api, each);
   });
 }

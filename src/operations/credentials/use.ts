@@ -3,7 +3,7 @@ import type { CredentialFacts, StoredCredential } from '../../credentials/creden
 import { covers } from '../../credentials/hosts.ts';
 import type { CredentialStore } from '../../store/credentials.ts';
 import type { Queries } from '../../store/database.ts';
-import { listWorkflows, readVersion } from '../../store/workflows.ts';
+import { listWorkflows, readVersions } from '../../store/workflows.ts';
 import { ANY_IN_CODE, type CredentialUse, credentialsNamedIn, hostsReachedBy } from '../../workflow/credentials.ts';
 import type { Problem } from '../../workflow/declaration.ts';
 import { idOf, type Workflow } from '../../workflow/definition.ts';
@@ -24,7 +24,8 @@ export async function bindCredentialsOf(
 ): Promise<void> {
   for (const { reference } of credentialsNamedIn(workflow)) {
     const [credential, another] = await store.matching(reference);
-    if (credential?.awaitsHosts && !another) await store.save(await bound(transaction, credential, alongside));
+    if (credential?.awaitsHosts && !another)
+      await store.save(await bound(transaction, credential, [workflow, ...alongside]));
   }
 }
 
@@ -66,5 +67,7 @@ export function usesOf({ id, name }: CredentialFacts, workflow: Workflow): Crede
 
 async function storedWorkflows(queries: Queries, which: ('publishedVersion' | 'latestVersion')[]): Promise<Workflow[]> {
   const ids = new Set((await listWorkflows(queries)).flatMap((row) => which.flatMap((column) => row[column] ?? [])));
-  return Promise.all([...ids].map(async (id) => (await readVersion(queries, id)).workflow));
+  const workflows: Workflow[] = [];
+  for await (const { workflow } of readVersions(queries, [...ids])) workflows.push(workflow);
+  return workflows;
 }

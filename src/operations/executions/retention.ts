@@ -2,10 +2,9 @@
 import { sql } from 'kysely';
 import type { Queries } from '../../store/database.ts';
 import { removeExecutions, removeIfUnused } from '../../store/removal.ts';
-import { readVersion } from '../../store/workflows.ts';
-import { settingsSchema } from '../../workflow/definition.ts';
 import { limits } from '../../workflow/limits.ts';
 import { DAY } from '../../workflow/time.ts';
+import { Definitions } from '../monitoring/definitions.ts';
 import type { Workplace } from '../workplace.ts';
 
 const EXECUTIONS_AT_ONCE = 200;
@@ -18,7 +17,7 @@ const LEFTOVER_MS = DAY;
 /** Removes the executions that ended longer ago than their workflow keeps them. Dead letters stay. */
 export async function* pruneExecutions(workplace: Workplace, now: number): AsyncGenerator<void> {
   const { queries, search, database } = workplace;
-  for (const [workflowId, retention] of await retentions(workplace)) {
+  for (const [workflowId, retention] of await retentions(workplace, now)) {
     for (let after = '', more = true; more; yield) {
       const oldest = await oldestOf(queries, workflowId, after);
       const begunBefore = oldest.filter(({ started_at }) => started_at < now - retention);
@@ -39,18 +38,27 @@ export async function* pruneExecutions(workplace: Workplace, now: number): Async
   while (await database.giveSpaceBack()) yield;
 }
 
-/** The published version has the say, or else the newest. */
-async function retentions({ queries }: Workplace): Promise<[workflowId: string, ms: number][]> {
+/** Of the workflows whose oldest execution is old enough. The published version has the say, or else the newest. */
+async function retentions({ queries }: Workplace, now: number): Promise<[workflowId: string, ms: number][]> {
+  const oldest = sql<
+    number | null
+  >`(select started_at from executions where workflow_id = versions.workflow_id order by id limit 1)`;
   const workflows = await queries
     .selectFrom('versions')
     .leftJoin('workflows', 'workflows.id', 'versions.workflow_id')
-    .select(({ fn }) => ['workflow_id', 'published_version', fn.max<number>('number').as('newest')])
+    .select(({ fn }) => [
+      'workflow_id',
+      'published_version',
+      fn.max<number>('number').as('newest'),
+      oldest.as('oldest'),
+    ])
     .groupBy(['workflow_id', 'published_version'])
     .execute();
   const found: [string, number][] = [];
-  for (const { workflow_id: id, published_version: published, newest } of workflows) {
-    const { workflow } = await readVersion(queries, published ?? `${id}@${newest}`);
-    found.push([id, settingsSchema.shape.retention.parse(workflow.settings?.retention)]);
+  for (const { workflow_id: id, published_version: published, newest, oldest } of workflows) {
+    if (oldest === null) continue;
+    const { retention } = (await Definitions.in(queries).of(published ?? `${id}@${newest}`)).settings;
+    if (oldest < now - retention) found.push([id, retention]);
   }
   return found;
 }

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import type { Version } from '../../engine/plan.ts';
 import type { Queries } from '../../store/database.ts';
-import { readVersion } from '../../store/workflows.ts';
+import { readVersion, readVersions } from '../../store/workflows.ts';
 import { workflowSchema } from '../../workflow/definition.ts';
 
 const rules = workflowSchema.pick({ expect: true, deadLetters: true, alerts: true, settings: true }).strip();
@@ -9,22 +9,36 @@ const rules = workflowSchema.pick({ expect: true, deadLetters: true, alerts: tru
 /** A version without its steps, and with the defaults of what the monitors go by. */
 export type Definition = Version & z.output<typeof rules>;
 
-/** Reads each version once, and keeps only the little that monitors need. */
+const everyDatabase = new WeakMap<Queries, Definitions>();
+
+/** Reads each version once, and keeps only the little that monitors and lists need. */
 export class Definitions {
   private readonly queries: Queries;
   private readonly known = new Map<string, Definition>();
 
-  constructor(queries: Queries) {
+  private constructor(queries: Queries) {
     this.queries = queries;
   }
 
+  static in(queries: Queries): Definitions {
+    const definitions = everyDatabase.get(queries) ?? new Definitions(queries);
+    everyDatabase.set(queries, definitions);
+    return definitions;
+  }
+
   async of(versionId: string): Promise<Definition> {
-    let definition = this.known.get(versionId);
-    if (!definition) {
-      const { workflow, ...ids } = await readVersion(this.queries, versionId);
-      definition = { ...ids, ...rules.parse(workflow), workflow: { ...workflow, steps: [], canvas: undefined } };
-      this.known.set(versionId, definition);
-    }
+    return this.known.get(versionId) ?? this.keep(await readVersion(this.queries, versionId));
+  }
+
+  /** Spares `of` a query for each of these. */
+  async load(versionIds: string[]): Promise<void> {
+    const lacking = versionIds.filter((id) => !this.known.has(id));
+    for await (const version of readVersions(this.queries, lacking)) this.keep(version);
+  }
+
+  private keep({ workflow, ...ids }: Version): Definition {
+    const definition = { ...ids, ...rules.parse(workflow), workflow: { ...workflow, steps: [], canvas: undefined } };
+    this.known.set(ids.id, definition);
     return definition;
   }
 }

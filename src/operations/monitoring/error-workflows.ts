@@ -10,7 +10,7 @@ import { type TriggerRow, triggersArePaused } from '../../store/triggers/rows.ts
 import { errorTrigger, errorTriggerOf, type Incident, itemOfIncident } from '../../triggers/error.ts';
 import type { Workflow } from '../../workflow/definition.ts';
 import { isRefusal } from '../../workflow/error.ts';
-import type { Definitions } from './definitions.ts';
+import { Definitions } from './definitions.ts';
 
 type FailureRow = Selectable<Tables['failures']>;
 
@@ -29,10 +29,10 @@ export class ErrorWorkflows {
   private readonly engine: Engine;
   private readonly definitions: Definitions;
 
-  constructor(queries: Queries, engine: Engine, definitions: Definitions) {
+  constructor(queries: Queries, engine: Engine) {
     this.queries = queries;
     this.engine = engine;
-    this.definitions = definitions;
+    this.definitions = Definitions.in(queries);
   }
 
   /** Deals with some of the failures that executions have left. Says whether there may be more. */

@@ -11,7 +11,6 @@ import { listAlerts, pruneAlerts } from './alerts.ts';
 import { checkDeadLetters, checkReview } from './checks/dead-letters.ts';
 import { HistoryChecks } from './checks/history.ts';
 import { checkCredentials, checkErrorWorkflow, checkInstallation, checkSightings } from './checks/surroundings.ts';
-import { Definitions } from './definitions.ts';
 import { ErrorWorkflows } from './error-workflows.ts';
 import { type Sighting, shareSightings } from './sightings.ts';
 import { byWorkflow, survey, updateWatches, type Watched } from './survey.ts';
@@ -30,7 +29,6 @@ export class Monitors {
   private readonly workplace: Workplace;
   private readonly engine: Engine;
   private readonly lookout: Lookout;
-  private readonly definitions: Definitions;
   private readonly history: HistoryChecks;
   private readonly errorWorkflows: ErrorWorkflows;
   private lastSeen: { workflows: Watched[]; open: Set<string>; paused: boolean; at: number } | undefined;
@@ -40,9 +38,8 @@ export class Monitors {
     this.workplace = workplace;
     this.engine = engine;
     this.lookout = lookout;
-    this.definitions = new Definitions(workplace.queries);
     this.history = new HistoryChecks(workplace.queries);
-    this.errorWorkflows = new ErrorWorkflows(workplace.queries, engine, this.definitions);
+    this.errorWorkflows = new ErrorWorkflows(workplace.queries, engine);
   }
 
   async *startErrorWorkflows(): AsyncGenerator<void> {
@@ -59,7 +56,7 @@ export class Monitors {
     yield* foldTallies(queries);
     // Read first: should another process change an alert meanwhile, this one's older view of it is then refused.
     const live = await listAlerts(queries);
-    const workflows = await survey(workplace, this.definitions);
+    const workflows = await survey(workplace);
     await updateWatches(workplace, workflows);
     yield;
 

@@ -11,7 +11,6 @@ import type { Workplace } from '../workplace.ts';
 import type { AlertKind } from './alert.ts';
 import { listAlerts } from './alerts.ts';
 import { countOf, reviewDueAt, reviewerOf } from './checks/dead-letters.ts';
-import { Definitions } from './definitions.ts';
 import { survey } from './survey.ts';
 
 export interface Standing {
@@ -41,16 +40,12 @@ export interface Point {
   longestMs: number | null;
 }
 
-const definitions = new WeakMap<Queries, Definitions>();
-
 /** Every workflow that is published or has dead letters. */
 export async function standings(workplace: Workplace): Promise<Standing[]> {
   const { queries } = workplace;
-  const known = definitions.get(queries) ?? new Definitions(queries);
-  definitions.set(queries, known);
   const recipients = await Recipients.load(workplace);
   const alerts = (await listAlerts(queries)).filter(({ clearedAt }) => !clearedAt);
-  const watched = (await survey(workplace, known)).filter(({ published, groups }) => published || groups.length > 0);
+  const watched = (await survey(workplace)).filter(({ published, groups }) => published || groups.length > 0);
   return watched.map((each) => {
     const { workflowId, workflow, published, watch } = each;
     return {

@@ -3,9 +3,10 @@ import { changeWatch, readWatches, type Watch } from '../../store/monitoring/sta
 import { listWorkflows } from '../../store/workflows.ts';
 import { groupBy } from '../../workflow/collections.ts';
 import { type TriggerHealth, triggerHealth } from '../triggers.ts';
+import { versionInForce } from '../workflows/versions.ts';
 import type { Workplace } from '../workplace.ts';
 import type { AlertKind, Condition } from './alert.ts';
-import type { Definition, Definitions } from './definitions.ts';
+import { type Definition, Definitions } from './definitions.ts';
 
 /** A workflow that is published or has dead letters, with what is stored of how it is doing. */
 export interface Watched extends Definition {
@@ -21,20 +22,24 @@ const UNWATCHED: Watch = {
 };
 
 /** A few queries, however many workflows there are. */
-export async function survey({ queries, ports }: Workplace, definitions: Definitions): Promise<Watched[]> {
+export async function survey({ queries, ports }: Workplace): Promise<Watched[]> {
   // Read before the dead letters, so that one which comes in between is never taken for dealt with.
   const watches = await readWatches(queries);
   const groups = byWorkflow(await listGroups(queries));
   const triggers = byWorkflow(await triggerHealth(queries, ports.clock.now()));
-  const watched: Watched[] = [];
-  for (const { id, publishedVersion, latestVersion } of await listWorkflows(queries)) {
+  const rows = (await listWorkflows(queries)).filter(({ id, publishedVersion }) => {
     const watch = watches.get(id) ?? UNWATCHED;
-    if (!publishedVersion && !groups.has(id) && watch.since === null && watch.dead_letters === watch.dealt_with)
-      continue;
+    return publishedVersion || groups.has(id) || watch.since !== null || watch.dead_letters !== watch.dealt_with;
+  });
+  const definitions = Definitions.in(queries);
+  await definitions.load(rows.map(versionInForce));
+  const watched: Watched[] = [];
+  for (const row of rows) {
+    const { id } = row;
     watched.push({
-      ...(await definitions.of(publishedVersion ?? latestVersion)),
-      published: publishedVersion !== null,
-      watch,
+      ...(await definitions.of(versionInForce(row))),
+      published: row.publishedVersion !== null,
+      watch: watches.get(id) ?? UNWATCHED,
       triggers: triggers.get(id) ?? [],
       groups: groups.get(id) ?? [],
     });

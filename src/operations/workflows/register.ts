@@ -17,6 +17,8 @@ import type { Workplace } from '../workplace.ts';
 import { loadFacts } from './review-facts.ts';
 import { requireWorkflow, versionInForce } from './versions.ts';
 
+const USUAL = workflowSchema.parse({ name: 'Usual', triggers: [], steps: [] });
+
 /** What the workflow does not say is null. */
 export interface Entry {
   id: string;
@@ -73,7 +75,6 @@ async function entryFor({ queries, catalog }: Workplace, row: WorkflowRow, facts
   const errors = published ? [] : checkWorkflow(workflow as Json, catalog).filter(({ level }) => level === 'error');
   // The steps of a draft with mistakes cannot be read, but who answers for it can.
   const readable = errors.length > 0 ? { ...workflow, triggers: [], steps: [] } : workflow;
-  const usual = workflowSchema.parse({ name: workflow.name, triggers: [], steps: [] });
   return {
     id: row.id,
     name: workflow.name,
@@ -87,10 +88,10 @@ async function entryFor({ queries, catalog }: Workplace, row: WorkflowRow, facts
     expectedFrequency: frequencyOf(readable),
     monitored: facts.isMonitored(workflow),
     deadLetterReviewer: workflow.deadLetters?.reviewer ?? workflow.owner ?? null,
-    deadLetterReviewEvery: workflow.deadLetters?.reviewEvery ?? `${usual.deadLetters.reviewEvery / DAY}d`,
+    deadLetterReviewEvery: workflow.deadLetters?.reviewEvery ?? `${USUAL.deadLetters.reviewEvery / DAY}d`,
     whenDown: workflow.whenDown ?? null,
     personalData: workflow.personalData === undefined ? null : listOf(workflow.personalData).join(', ') || 'none',
-    retention: workflow.settings?.retention ?? `${usual.settings.retention / DAY}d`,
+    retention: workflow.settings?.retention ?? `${USUAL.settings.retention / DAY}d`,
     lastReview: review ? new Date(review.at).toISOString() : null,
     reviewedBy: review?.by ?? null,
     reviewedVersion: review?.version ?? null,

@@ -169,7 +169,7 @@ async function publishVersion(
     throw new MasarError('refused', `its owner, ${workflow.owner}, is disabled; name another`, { field: 'owner' });
   const [refusal] = await refusedCredentials(store, transaction, workflow, by);
   if (refusal) throw MasarError.from(refusal);
-  await bindCredentialsOf(store, transaction, workflow, [workflow, ...alongside]);
+  await bindCredentialsOf(store, transaction, workflow, alongside);
   await setRunsAs(transaction, version.id, by);
   await serve(workplace, transaction, version);
 }

@@ -15,6 +15,7 @@ import { connectors } from './011-connectors.ts';
 import { vectors } from './012-vectors.ts';
 import { messages } from './013-messages.ts';
 import { queue } from './014-queue.ts';
+import { claims } from './015-claims.ts';
 
 /** Statements, in order. A migration that has been released never changes. */
 export type Migration = readonly string[];
@@ -34,6 +35,7 @@ const MIGRATIONS: readonly Migration[] = [
   vectors,
   messages,
   queue,
+  claims,
 ];
 
 export async function migrate(queries: Kysely<Tables>): Promise<void> {

@@ -1,5 +1,5 @@
 // The row that each published trigger has, as publishing, pausing and monitoring use it.
-import { sql } from 'kysely';
+import { type RawBuilder, sql } from 'kysely';
 import type { Queries } from '../database.ts';
 import { announceChange, readSetting, writeSetting } from '../settings.ts';
 
@@ -53,8 +53,10 @@ export const TRIGGER_COLUMNS = [
 
 const RAISED = sql<number>`revision + 1`;
 
-export function listPublishedTriggers(queries: Queries): Promise<TriggerRow[]> {
-  const published = queries.selectFrom('triggers').select(TRIGGER_COLUMNS).where('version_id', 'is not', null);
+/** Of these workflows, or of all. */
+export function listPublishedTriggers(queries: Queries, workflowIds?: string[]): Promise<TriggerRow[]> {
+  let published = queries.selectFrom('triggers').select(TRIGGER_COLUMNS).where('version_id', 'is not', null);
+  if (workflowIds) published = published.where('workflow_id', 'in', workflowIds);
   return published.orderBy('workflow_id').orderBy('name').execute();
 }
 
@@ -78,29 +80,39 @@ export async function publishTriggers(
   triggers: TriggerFacts[],
   now: number,
 ): Promise<void> {
-  const ofWorkflow = transaction.updateTable('triggers').where('workflow_id', '=', workflowId);
   const names = triggers.map(({ name }) => name);
-  await ofWorkflow.set({ revision: RAISED }).execute();
-  await ofWorkflow
-    .set({ trouble: null, troubled_at: null })
-    .where('version_id', '<>', versionId ?? '')
+  const ofOtherVersion = sql`version_id <> ${versionId ?? ''}`;
+  await transaction
+    .updateTable('triggers')
+    .set({
+      revision: RAISED,
+      trouble: replacedIf(ofOtherVersion, 'trouble', null),
+      troubled_at: replacedIf(ofOtherVersion, 'troubled_at', null),
+      version_id: names.length > 0 ? replacedIf(sql`name not in (${sql.join(names)})`, 'version_id', null) : null,
+    })
+    .where('workflow_id', '=', workflowId)
     .execute();
-  await ofWorkflow
-    .set({ version_id: null })
-    .$if(names.length > 0, (rows) => rows.where('name', 'not in', names))
-    .execute();
-  for (const facts of triggers) {
-    const { name, type, timetable } = facts;
-    const basis = `${type} ${timetable?.basis}`;
-    const row = ofWorkflow.where('name', '=', name);
-    await addTrigger(transaction, workflowId, facts);
-    await row.set({ type, place: null }).where('type', '<>', type).execute();
-    await row
-      .set({ basis, since: now, due_at: timetable?.after(now) ?? null })
-      .where((where) => where('basis', '<>', basis).or('version_id', 'is', null))
+  for (const { name, type, timetable } of triggers) {
+    const facts = { type, basis: `${type} ${timetable?.basis}`, version_id: versionId };
+    const dueAt = timetable?.after(now) ?? null;
+    const startsAnew = sql`triggers.basis <> excluded.basis or triggers.version_id is null`;
+    await transaction
+      .insertInto('triggers')
+      .values({ workflow_id: workflowId, name, ...facts, since: now, due_at: dueAt })
+      .onConflict((conflict) =>
+        conflict.columns(['workflow_id', 'name']).doUpdateSet({
+          ...facts,
+          place: replacedIf(sql`triggers.type <> excluded.type`, 'place', null),
+          since: replacedIf(startsAnew, 'since', now),
+          due_at: replacedIf(startsAnew, 'due_at', dueAt),
+        }),
+      )
       .execute();
-    await row.set({ version_id: versionId }).execute();
   }
+}
+
+function replacedIf<Value>(condition: RawBuilder<unknown>, column: string, value: Value): RawBuilder<Value> {
+  return sql`case when ${condition} then ${value} else ${sql.ref(`triggers.${column}`)} end`;
 }
 
 export async function triggersArePaused(queries: Queries): Promise<boolean> {

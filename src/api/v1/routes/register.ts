@@ -6,7 +6,7 @@ import type { Queries } from '../../../store/database.ts';
 import { listWorkflows, type WorkflowRow } from '../../../store/workflows.ts';
 import { shortened } from '../../../workflow/text.ts';
 import { finding, isoTime, time } from '../fields.ts';
-import { pageIn, pageSchema, paging } from '../paging.ts';
+import { byName, pageIn, pageSchema, paging } from '../paging.ts';
 import { defineRoute } from '../route.ts';
 
 const stated = z.string().nullable();
@@ -63,7 +63,7 @@ export const registerRoutes = [
     audit: false,
     async handle({ workflow, ...page }, { installation }) {
       const rows = await rowsFor(installation.queries, workflow);
-      const { data, nextCursor } = pageIn(rows, page, ({ name, id }) => `${name.toLowerCase()}\n${id}`);
+      const { data, nextCursor } = pageIn(rows, page, byName);
       return { data: await entriesFor(installation, data), nextCursor };
     },
   }),

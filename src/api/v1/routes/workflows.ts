@@ -2,18 +2,17 @@
 
 import { z } from 'zod';
 import { STATUSES } from '../../../engine/store.ts';
-import { withTriggerHealth } from '../../../operations/triggers.ts';
 import { reviewDraft } from '../../../operations/workflows/drafts.ts';
-import { type WorkflowStatus, withStatus } from '../../../operations/workflows/status.ts';
+import { matching, type WorkflowStatus, withStatus } from '../../../operations/workflows/status.ts';
 import { requireVersion, requireWorkflow } from '../../../operations/workflows/versions.ts';
 import { attachmentOf } from '../../../steps/respond/reply.ts';
-import { listVersions } from '../../../store/workflows.ts';
+import { listVersions, listWorkflows, type WorkflowRow } from '../../../store/workflows.ts';
 import { type Difference, differenceOf } from '../../../workflow/difference.ts';
 import { outlineOf } from '../../../workflow/outline.ts';
 import { toYaml } from '../../../workflow/yaml.ts';
-import { definition, finding, objectOf, outline, time } from '../fields.ts';
-import { numberPaging, pageIn, pageOf, pageSchema, paging } from '../paging.ts';
-import { defineRoute } from '../route.ts';
+import { definition, finding, nothing, objectOf, outline, time } from '../fields.ts';
+import { byName, inOrder, numberPaging, pageIn, pageOf, pageSchema, paging } from '../paging.ts';
+import { type Context, defineRoute } from '../route.ts';
 import { healthFor, triggerHealthSchema } from './triggers.ts';
 
 const id = z.string();
@@ -36,6 +35,10 @@ const status = z.object({
   recent: z.array(z.enum(STATUSES)).describe('Of its last 20 executions, the newest first.'),
 });
 
+async function statusesFor({ installation, caller }: Context, rows: WorkflowRow[]): Promise<WorkflowStatus[]> {
+  return (await withStatus(installation, rows)).map((row) => ({ ...row, triggers: healthFor(caller, row.triggers) }));
+}
+
 export const workflowRoutes = [
   defineRoute({
     endpoint: 'GET /workflows',
@@ -43,21 +46,34 @@ export const workflowRoutes = [
     permission: 'status:read',
     input: z.strictObject({
       name: z.string().toLowerCase().default('').describe('A part of the name.'),
+      search: z.string().trim().toLowerCase().optional().describe('A part of the name or of the owner.'),
       published: z.boolean().optional(),
       ...paging,
     }),
     output: pageSchema(status),
     audit: false,
-    async handle({ name, published, ...page }, { installation, caller }) {
-      const { queries } = installation;
-      const chosen = (await withTriggerHealth(queries, Date.now())).filter(
+    async handle({ name, search, published, ...page }, context) {
+      const { queries } = context.installation;
+      const rows = (await listWorkflows(queries)).filter(
         (row) =>
           row.name.toLowerCase().includes(name) && (published === undefined || published === !!row.publishedVersion),
       );
-      const { data, nextCursor } = pageIn(chosen, page, (row) => `${row.name.toLowerCase()}\n${row.id}`);
-      const rows = data.map((row) => ({ ...row, triggers: healthFor(caller, row.triggers) }));
-      return { data: await withStatus(installation, rows), nextCursor };
+      const chosen = search ? await matching(queries, rows, search) : rows;
+      const { data, nextCursor } = pageIn(chosen, page, byName);
+      return { data: await statusesFor(context, data), nextCursor };
     },
+  }),
+
+  defineRoute({
+    endpoint: 'GET /workflow-names',
+    summary: 'Give the id and the name of every workflow at once',
+    permission: 'status:read',
+    input: nothing,
+    output: z.object({ workflows: z.array(status.pick({ id: true, name: true })) }),
+    audit: false,
+    handle: async (_input, { installation }) => ({
+      workflows: inOrder(await listWorkflows(installation.queries), byName),
+    }),
   }),
 
   defineRoute({
@@ -71,12 +87,12 @@ export const workflowRoutes = [
       findings: z.array(finding).optional().describe('Only with workflows:read.'),
     }),
     audit: false,
-    async handle({ id }, { installation, caller }) {
+    async handle({ id }, context) {
+      const { installation, caller } = context;
       const { queries, catalog } = installation;
       const row = await requireWorkflow(queries, id);
       const { workflow } = await requireVersion(queries, id, row.latestVersion);
-      const { triggers = [] } = (await withTriggerHealth(queries, Date.now())).find((each) => each.id === id) ?? {};
-      const [standing] = await withStatus(installation, [{ ...row, triggers: healthFor(caller, triggers) }]);
+      const [standing] = await statusesFor(context, [row]);
       return {
         ...(standing as WorkflowStatus),
         graph: await outlineOf(workflow, catalog),
