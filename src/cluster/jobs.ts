@@ -7,6 +7,8 @@ import { type Bundle, Bundler, bundleOf, type Due, MOST_IN_BUNDLE } from './bund
 
 const NAME = 'masar';
 const REOPEN_AFTER_MS = 5000;
+/** On PostgreSQL, adding in bulk makes two temporary tables, which costs about as much as adding so many singly. */
+const BULK_FROM = 12;
 
 // A job that a dead worker held is back within 15 s. Its id would otherwise keep a new one from being added.
 const STALLING = { lockDuration: 10_000, stalledInterval: 5000, maxStalledCount: 1_000_000 };
@@ -22,6 +24,7 @@ export interface JobSettings {
 
 interface Opened {
   queue: {
+    add(name: string, data: Due[], opts: Bundle['opts']): Promise<unknown>;
     addBulk(jobs: Bundle[]): Promise<unknown>;
     close(): Promise<void>;
   };
@@ -84,7 +87,12 @@ export class Jobs {
   }
 
   private async add(bundles: Bundle[]): Promise<void> {
-    await this.opened?.queue.addBulk(bundles).catch((error: unknown) => {
+    const queue = this.opened?.queue;
+    const added =
+      bundles.length >= BULK_FROM
+        ? queue?.addBulk(bundles)
+        : Promise.all(bundles.map(({ name, data, opts }) => queue?.add(name, data, opts)));
+    await added?.catch((error: unknown) => {
       this.reopen();
       throw error;
     });
