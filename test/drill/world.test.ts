@@ -46,6 +46,7 @@ describe('a gate', () => {
 
 test('time passes for waits and for timers in code, and never while the sandbox or the disk is at work', async () => {
   const busy = 'let sum = 0; for (let i = 0; i < 300000; i++) sum += i; return $input.all();';
+  const nap = `const rested = new Promise((wake) => setTimeout(wake, 120000)); ${busy.replace('return', 'await rested; return')}`;
   const steps = [
     { name: 'month', type: 'wait', for: '30d' },
     post('late'),
@@ -53,7 +54,7 @@ test('time passes for waits and for timers in code, and never while the sandbox 
     { name: 'file', type: 'to-file', format: 'json' },
     { name: 'zip', type: 'compress' },
     post('early'),
-    { name: 'nap', type: 'code', code: 'await new Promise((wake) => setTimeout(wake, 120000)); return $input.all();' },
+    { name: 'nap', type: 'code', code: nap },
     post('rested', { json: { now: '{{ $now.toFormat("HH:mm") }}' } }),
   ];
   const run = await runWorkflow(flow(steps), { event, now: '2031-03-01 08:00:00+03:00' });

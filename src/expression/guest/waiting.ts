@@ -30,6 +30,9 @@ interface Timer {
   due: number;
   /** When it may really fire. */
   notBefore: number;
+  /** Its delay, and how many calls had been answered when it was set. */
+  delayMs: number;
+  answered: number;
   /** What the job's clock says when it fires. */
   time: number;
   fire(): void;
@@ -50,7 +53,7 @@ function schedule(id: number, delay: unknown, fire: () => void): number {
   const time = now() + delayMs;
   // Code that runs again does not wait a second time for what is already past.
   const notBefore = time < job.setting.startedAt ? 0 : serverTime() + delayMs;
-  const timer = { id, due: clock + delayMs, notBefore, time, fire };
+  const timer = { id, due: clock + delayMs, notBefore, delayMs, answered, time, fire };
   let low = nextTimer;
   for (let high = timers.length; low < high; ) {
     const middle = (low + high) >> 1;
@@ -105,7 +108,8 @@ export function advanceLoop(): boolean {
   if (answered < open.length || !timer) return false;
   const live = !cleared.has(timer.id);
   if (live && timer.notBefore > serverTime()) {
-    call({ sleep: timer.notBefore - serverTime() });
+    // Time spent computing is not taken off, since in a test the server's clock stood still meanwhile.
+    call({ sleep: timer.answered === answered ? timer.delayMs : timer.notBefore - serverTime() });
     sleptUntil = timer.notBefore;
     return false;
   }
