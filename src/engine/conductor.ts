@@ -51,6 +51,9 @@ export class Conductor {
   /** The function is reacting to what it last heard. */
   private reacting = false;
   private planned = false;
+  /** While it retraces, the runs that may go on. Any other is passed over. */
+  private only: ReadonlySet<string> | undefined;
+  private passedOver = false;
   private cancelStall: (() => void) | undefined;
 
   /** `digest` names the code that runs now. */
@@ -83,6 +86,15 @@ export class Conductor {
     });
   }
 
+  /** Like `conduct`, up to where a cancel stopped it. A step that had changed something ends, so that it can be undone. */
+  async retrace(part: () => unknown): Promise<void> {
+    const { history } = this.live.recorder;
+    const calledOff = new Set(history.openChildren().map(runId));
+    this.only = new Set(history.runsWithEffects().map(runId).filter((id) => !calledOff.has(id)));
+    await this.conduct(part);
+    this.only = undefined;
+  }
+
   /** `hear` is never called if the execution stops first. */
   ask(request: Request, hear: Asked['hear']): void {
     const { step } = request;
@@ -100,6 +112,7 @@ export class Conductor {
     const known = this.runOf(asked);
     if (known) this.check.compare(known, request);
     if (known?.ending) this.queue(asked, known);
+    else if (this.only && (request.onlyWaits || !this.only.has(runId({ step, run })))) this.passedOver = true;
     else this.due.push(asked);
     this.react();
   }
@@ -153,6 +166,7 @@ export class Conductor {
       this.root.waiting = 1;
       live.parkIfIdle();
     } else if (this.settled) this.report?.(this.settled);
+    else if (this.only && this.passedOver) this.report?.({ value: undefined });
     else if (!live.halted) this.watchForStall();
   }
 

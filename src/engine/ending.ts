@@ -13,10 +13,16 @@ import type { Signal, Standing, Status, Write } from './store.ts';
 /** Why an execution starts nothing more. The later in this list, the stronger. */
 export const HALT_ORDER = ['shutdown', 'doubt', 'failure', 'cancel'] as const;
 export type Halt =
-  { reason: 'shutdown' | 'doubt' } | { reason: 'failure'; failure: Failure } | { reason: 'cancel'; by: string };
+  { reason: 'shutdown' | 'doubt' } | { reason: 'failure'; failure: Failure } | { reason: 'cancel'; by: string; undone?: true };
 
 /** The code of a failure after which compensations have undone the steps before it. */
 export const ROLLED_BACK = 'rolled-back';
+
+/** A cancel sends nothing, not even a compensation, so a person says whether those are to run. */
+export const NOT_UNDONE: Failure = {
+  code: 'not-undone',
+  message: 'it was canceled after it had changed something; replay it to run its compensations, or dismiss it',
+};
 
 /** What a caller learns of an execution. */
 export interface Report {
@@ -45,7 +51,10 @@ export function standingAtEnd(history: History, halt: Halt | undefined, now: num
   const found = doubt ? (doubt.failure ?? failureOfAction(doubt)) : failed;
   // The reply stays in the journal, which can be encrypted.
   const failure = found && maskerOf(history)({ ...found, details: undefined });
-  if (halt?.reason === 'cancel') return { status: 'canceled', endedAt: now, deadLetter: doubt !== undefined, failure };
+  if (halt?.reason === 'cancel') {
+    const left = failure ?? (history.canUndo && !halt.undone ? NOT_UNDONE : undefined);
+    return { status: 'canceled', endedAt: now, deadLetter: left !== undefined, failure: left };
+  }
   if (doubt) return { status: 'in-doubt', endedAt: now, deadLetter: true, failure };
   if (!failed) return { status: 'succeeded', endedAt: now };
   // The parent of a failed sub-workflow either handles the failure or becomes the dead letter. A test has its author.
@@ -77,6 +86,8 @@ export function signalsAtEnd(
   items: ChildResult['items'] = [],
 ): Signal[] {
   const signals: Signal[] = [];
+  // Its relatives heard when it was canceled.
+  if (history.isUndoing) return signals;
   if (parentId && history.start.awaited && status !== 'in-doubt' && !failure?.held) {
     const payload: ChildResult = {
       status,

@@ -7,6 +7,7 @@ import {
   type ActionEntry,
   CHILD_SIGNAL,
   type ChildResult,
+  COMPENSATES,
   type Entry,
   RESUME_SIGNAL,
   type StartEntry,
@@ -52,6 +53,9 @@ export class History {
   logLines = 0;
   /** Only for a workflow in code. */
   named: NamedRuns | undefined;
+  canceledBy: string | undefined;
+  /** It was replayed after a cancel, so all that is left to run is its compensations. */
+  isUndoing = false;
   /** When it started, or when a person last let it go on. */
   goingSince: number;
 
@@ -125,6 +129,7 @@ export class History {
         break;
       case 'end':
         this.failure = entry.failure;
+        if (entry.status === 'canceled') this.canceledBy = entry.by ?? '';
         break;
       case 'replay':
         this.replay(entry);
@@ -172,6 +177,11 @@ export class History {
     return runs;
   }
 
+  /** It has compensations, and has changed something for them to undo. */
+  get canUndo(): boolean {
+    return this.notes.has(COMPENSATES) && this.runsWithEffects().length > 0;
+  }
+
   /** The sub-workflows that an unfinished run waits for, or failed on. */
   openChildren(): ChildEntry[] {
     const finished = this.endedRuns();
@@ -211,6 +221,7 @@ export class History {
 
   private replay({ at, upgrade }: ReplayEntry): void {
     this.goingSince = at;
+    this.isUndoing = this.canceledBy !== undefined;
     if (upgrade) this.steps.length = upgrade.keep;
     this.named?.reopenLastFailures();
     const finished = this.endedRuns();

@@ -1,9 +1,10 @@
 // What a person can do to an execution. Each is one fenced write, so it works from any process, with or without a server.
 
 import { MasarError, messageOf } from '../workflow/error.ts';
+import { listOf } from '../workflow/fields.ts';
 import type { Json } from '../workflow/json.ts';
 import type { ActionState } from './action-state.ts';
-import { ROLLED_BACK, reportOf, signalsAtEnd, standingAtEnd, tallyOf } from './ending.ts';
+import { NOT_UNDONE, ROLLED_BACK, reportOf, signalsAtEnd, standingAtEnd, tallyOf } from './ending.ts';
 import { History } from './history.ts';
 import { CANCEL_SIGNAL, type Entry } from './journal.ts';
 import type { Ports } from './ports.ts';
@@ -34,7 +35,8 @@ export async function replay(
 ): Promise<void> {
   const opened = await open(reach, id);
   const { status, deadLetter } = opened.row;
-  if (status !== 'failed' && status !== 'in-doubt')
+  const undoes = status === 'canceled' && deadLetter && opened.history.canUndo;
+  if (status !== 'failed' && status !== 'in-doubt' && !undoes)
     throw refusal(id, `is ${status}; only a failed or in-doubt execution can be replayed`);
   if (opened.history.start.awaited && !deadLetter)
     throw refusal(id, `is a sub-workflow; replay its parent, ${opened.row.parentId}`);
@@ -69,6 +71,7 @@ async function replayWrites(reach: Reach, opened: Opened, by: string, versionId?
   const writes = [own];
   for (const { executionId } of history.openChildren()) {
     const child = await open(reach, executionId);
+    if (history.isUndoing && child.row.status === 'canceled') continue;
     if (child.row.status === 'canceled')
       throw refusal(row.id, `waits for sub-workflow ${executionId}, which was canceled`);
     const newest = versionId && (await reach.library.published(child.row.workflowId))?.version.id;
@@ -101,7 +104,8 @@ export async function settle(
     return { type: 'settle', at, action: plan.action, verdict, reply: known, by };
   });
   const left = chosen.length < doubts.length;
-  const standing = canceled || left ? { ...row, deadLetter: left } : { status: 'queued' as const, dueAt: at };
+  const rest = !left && history.canUndo ? { deadLetter: true, failure: NOT_UNDONE } : { deadLetter: left };
+  const standing = canceled || left ? { ...row, ...rest } : { status: 'queued' as const, dueAt: at };
   await write(reach, [amendment(opened, entries, { standing })]);
   return chosen;
 }
@@ -120,14 +124,17 @@ export async function cancel(reach: Reach, id: string, by: string): Promise<'can
   return 'requested';
 }
 
-function cancellation(opened: Opened, by: string, at: number, before: Entry[] = []): Write {
+function cancellation(opened: Opened, by: string, at: number, dismissal?: Entry): Write {
   const { row, history } = opened;
   const standing = standingAtEnd(history, { reason: 'cancel', by }, at);
   // Whoever cancels an execution that is held in doubt has seen the doubt, and so has dealt with it.
-  if (row.status === 'in-doubt') standing.deadLetter = false;
+  if (row.status === 'in-doubt') {
+    standing.deadLetter = history.canUndo && !dismissal;
+    if (standing.deadLetter) standing.failure = NOT_UNDONE;
+  }
   const tally = row.status === 'in-doubt' ? undefined : tallyOf(row.workflowId, history.start);
   const signals = signalsAtEnd(reportOf(row.id, standing, history, undefined), row.parentId, history);
-  return amendment(opened, [...before, { type: 'end', at, status: 'canceled', by }], { standing, signals, tally });
+  return amendment(opened, [...listOf(dismissal), { type: 'end', at, status: 'canceled', by }], { standing, signals, tally });
 }
 
 /** Takes a dead letter off the list for good. One that is in doubt is canceled, so that nothing goes on waiting for it. */
@@ -139,7 +146,7 @@ export async function dismiss(reach: Reach, id: string, { by, reason }: { by: st
   // Retention counts from the end, so the reason is kept for as long as any other record.
   const standing = { status: row.status, failure: row.failure, endedAt: entry.at };
   await write(reach, [
-    row.status === 'in-doubt' ? cancellation(opened, by, entry.at, [entry]) : amendment(opened, [entry], { standing }),
+    row.status === 'in-doubt' ? cancellation(opened, by, entry.at, entry) : amendment(opened, [entry], { standing }),
   ]);
 }
 

@@ -185,3 +185,6 @@ export const SENT_SIGNAL = 'sent/';
 export const MESSAGE_SIGNAL = 'message/';
 /** The decision on a task. It may list `secrets` too. */
 export const TASK_SIGNAL = 'task/';
+
+/** The note by which a workflow in code says that it has compensations. */
+export const COMPENSATES = 'compensates';

@@ -35,7 +35,32 @@ async function runFunction(root: StepRun, codebase: Codebase, planner: Planner):
     return unheeded && 'value' in settled ? { error: unheeded } : settled;
   };
 
-  const settled = await conduct(() => callBody(coded, root, steps as unknown as Steps));
+  const undo = async (cause: Failure): Promise<void> => {
+    let stuck: Failure | undefined;
+    while (!stuck && steps.compensations.length > 0) {
+      const undone = await conduct(steps.compensations.pop() as () => unknown);
+      if ('error' in undone) stuck = failureIn(root, undone.error);
+    }
+    await conductor.conclude(cause);
+    if (!stuck) return;
+    const message = `undoing stopped here: ${stuck.message}. A replay goes on undoing. It began with: ${describeFailure(cause)}`;
+    live.hold({ ...stuck, code: 'undo-failed', message });
+    return abandoned();
+  };
+  const body = (): Promise<unknown> => callBody(coded, root, steps as unknown as Steps);
+
+  // A cancel may come between the first step and the line that registers its compensation.
+  if (String(coded.body).includes('.compensate(')) steps.noteCompensations();
+  const { isUndoing, canceledBy: by = '' } = live.recorder.history;
+  if (isUndoing) {
+    await conductor.retrace(body);
+    steps.takeUnheeded();
+    await undo({ code: 'canceled', message: `${by} canceled it` });
+    live.halt({ reason: 'cancel', by, undone: true });
+    return abandoned();
+  }
+
+  const settled = await conduct(body);
   if ('value' in settled) {
     await conductor.conclude(undefined);
     return [[{ json: asItem(stored(settled.value)), from: root.items }]];
@@ -43,20 +68,10 @@ async function runFunction(root: StepRun, codebase: Codebase, planner: Planner):
 
   const cause = failureIn(root, settled.error);
   const stepsBefore = conductor.count;
-  let stuck: Failure | undefined;
-  while (!stuck && steps.compensations.length > 0) {
-    const undone = await conduct(steps.compensations.pop() as () => unknown);
-    if ('error' in undone) stuck = failureIn(root, undone.error);
-  }
-  await conductor.conclude(cause);
+  await undo(cause);
   if (cause.code === 'bad-input' && conductor.count === 0) await refuseInput(root, cause);
-  if (stuck) {
-    const message = `undoing stopped here: ${stuck.message}. A replay goes on undoing. It began with: ${describeFailure(cause)}`;
-    live.hold({ ...stuck, code: 'undo-failed', message });
-  } else {
-    const undone = { code: ROLLED_BACK, message: `${cause.message}; the steps before it were undone` };
-    live.halt({ reason: 'failure', failure: conductor.count > stepsBefore ? { ...cause, ...undone } : cause });
-  }
+  const undone = { code: ROLLED_BACK, message: `${cause.message}; the steps before it were undone` };
+  live.halt({ reason: 'failure', failure: conductor.count > stepsBefore ? { ...cause, ...undone } : cause });
   return abandoned();
 }
 

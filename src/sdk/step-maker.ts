@@ -1,7 +1,7 @@
 // `step`: turns each call of the function into a request to the conductor, and each ending back into a value.
 import { crc32 } from 'node:zlib';
 import type { Conductor, Request } from '../engine/conductor.ts';
-import type { StepEntry } from '../engine/journal.ts';
+import { COMPENSATES, type StepEntry } from '../engine/journal.ts';
 import type { Outputs, StepContext } from '../engine/step.ts';
 import type { StepRun } from '../engine/step-run.ts';
 import { signedUrl } from '../steps/signed-url.ts';
@@ -137,6 +137,14 @@ export class StepMaker {
   compensate(undo: () => unknown): void {
     if (typeof undo !== 'function') throw new TypeError('write step.compensate(() => step.run(…))');
     this.compensations.push(undo);
+    this.noteCompensations();
+  }
+
+  /** Whoever cancels the execution has only its journal to go by. */
+  noteCompensations(): void {
+    const { recorder, halted } = this.root.live;
+    if (!halted && !recorder.history.notes.has(COMPENSATES))
+      recorder.record({ type: 'note', at: this.root.now(), name: COMPENSATES, value: true });
   }
 
   remember(name: string, make: () => unknown): Json {

@@ -163,6 +163,42 @@ describe('failures', () => {
     expect(done).toEqual(['charge', 'reserve', 'release', 'refund']);
     await expect(masar.replay(id)).rejects.toThrow('has undone its steps');
   });
+
+  it('wait for a person after a cancel, and a replay runs them and nothing else', async () => {
+    const { done, did } = ledger();
+    const id = await masar.begin(async ({ step }) => {
+      await step.run('Charge', did('charge'));
+      step.compensate(() => step.signal('Back').then(() => step.run('Refund', did('refund'))));
+      await step.sleep('Cool off', '9d');
+      await step.run('Ship', did('ship'));
+    });
+    await masar.reach(id, 'waiting');
+    await masar.local('POST /executions/:id/cancel', { id });
+    expect(await masar.reach(id, 'canceled')).toMatchObject({ deadLetter: true, error: { code: 'not-undone' } });
+    await masar.local('POST /executions/:id/replay', { id });
+    await masar.reach(id, 'waiting');
+    await masar.signal(id, 'Back');
+    expect([(await masar.reach(id, 'canceled')).deadLetter, done]).toEqual([false, ['charge', 'refund']]);
+    await expect(masar.replay(id)).rejects.toThrow('is canceled');
+  });
+
+  it('also undo the step that was under way at the cancel', async () => {
+    const { done, did } = ledger();
+    let finish = null;
+    const id = await masar.begin(async ({ step }) => {
+      await step.run('Charge', () => new Promise((resolve) => (finish = resolve)).then(did('charge')));
+      step.compensate(() => step.run('Refund', did('refund')));
+      await step.run('Ship', did('ship'));
+    });
+    await eventually(() => expect(finish).not.toBeNull());
+    await masar.local('POST /executions/:id/cancel', { id });
+    masar.server.engine.pollAt(0);
+    await eventually(async () => expect((await masar.server.installation.ports.store.load(id)).signals).toEqual([]));
+    finish();
+    expect((await masar.reach(id, 'canceled')).deadLetter).toBe(true);
+    await masar.local('POST /executions/:id/replay', { id });
+    expect([(await masar.reach(id, 'canceled')).deadLetter, done]).toEqual([false, ['charge', 'refund']]);
+  });
 });
 
 describe('parallel branches', () => {

@@ -1,3 +1,4 @@
+import { NOT_UNDONE } from '../../engine/ending.ts';
 import { sql } from 'kysely';
 import type { ExecutionRow } from '../../engine/store.ts';
 import type { Queries } from '../database.ts';
@@ -49,5 +50,6 @@ export async function countDoubts(queries: Queries): Promise<number> {
   const counted = queries.selectFrom('executions').select(({ fn }) => fn.countAll<number>().as('count'));
   // Written so that the index by status is used, which spares a look at every failure.
   const doubts = sql<boolean>`${NOT_SUCCEEDED} and status in ('in-doubt', 'canceled') and dead_letter + 0 = 1`;
-  return (await counted.where(doubts).where(OF_USERS).executeTakeFirstOrThrow()).count;
+  const unsettled = counted.where(doubts).where('failure', 'not like', `%"${NOT_UNDONE.code}"%`);
+  return (await unsettled.where(OF_USERS).executeTakeFirstOrThrow()).count;
 }
