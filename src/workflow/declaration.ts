@@ -66,6 +66,8 @@ export interface Catalog<Step extends StepDeclaration = StepDeclaration> {
   triggers: ReadonlyMap<string, TriggerDeclaration>;
   /** By name, the families of types, such as connectors. Their types are in the maps only after `load`. */
   families: ReadonlyMap<string, unknown>;
+  /** It checks a part of a workflow, which may end anywhere. */
+  looseEnds?: boolean;
   /** Loads the families of these types. Default: every family. */
   load(types?: Iterable<string>): Promise<void>;
 }

@@ -47,6 +47,7 @@ const failedItems = z.strictObject({
     .describe(
       'When the whole step fails: each item with the error, the first with it, the error alone, or the items as they came.',
     ),
+  droppable: z.boolean().default(false).describe('No step need follow the output `error`. Failures then end unseen.'),
 });
 
 const tool = z.strictObject({

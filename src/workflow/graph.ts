@@ -63,7 +63,10 @@ function checkNamedSteps(
 }
 
 function unheeded(step: StepDefinition, { edges, outputs }: Graph, catalog: Catalog): Problem[] {
-  return (catalog.steps.get(step.type)?.heededOutputs?.(optionsOf(step, stepFields)) ?? [])
+  if (catalog.looseEnds) return [];
+  const own = catalog.steps.get(step.type)?.heededOutputs?.(optionsOf(step, stepFields)) ?? [];
+  const branches = step.onError === 'branch' && !step.failedItems?.droppable && !step.tool;
+  return (branches ? [...own, 'error'] : own)
     .filter((name) => !edges.some(({ from, output }) => from === step.name && outputs.get(from)?.[output] === name))
     .map((name) => ({
       step: step.name,

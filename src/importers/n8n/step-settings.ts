@@ -20,12 +20,13 @@ export function handlesErrors({ onError, continueOnFail = false }: N8nNode): boo
   return onError ? onError !== 'stopWorkflow' : continueOnFail;
 }
 
-function failedItemsOf({ type: fullType, parameters }: N8nNode): StepDefinition['failedItems'] {
+function failedItemsOf({ type: fullType, parameters, onError }: N8nNode): StepDefinition['failedItems'] {
   const type = fullType.replace('n8n-nodes-base.', '');
   const isCodeForAll = type === 'function' || (type === 'code' && parameters.mode !== 'runOnceForEachItem');
   return {
     error: type === 'httpRequest' ? 'object' : 'text',
     bare: true,
+    droppable: onError === 'continueErrorOutput' || undefined,
     itemByItem: !FAIL_AS_A_WHOLE.has(type) && undefined,
     wholeStep: isCodeForAll ? 'error-only' : type === 'executeWorkflow' || type === 'code' ? 'first' : 'unchanged',
   };

@@ -49,9 +49,3 @@ export function partOf(workflow: Workflow, edges: Edge[], kept: Set<string>, giv
     }),
   };
 }
-
-/** A part of a workflow may end anywhere. */
-export function withLooseEnds(catalog: Catalog): Catalog {
-  const steps = new Map([...catalog.steps].map(([type, step]) => [type, { ...step, heededOutputs: undefined }]));
-  return { ...catalog, steps };
-}

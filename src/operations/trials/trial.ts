@@ -12,7 +12,7 @@ import type { OpenedExecution } from '../executions/opened.ts';
 import { eventFor, planToTry, triggerToTry } from '../run-once.ts';
 import { requireRunnable, requireValid } from '../workflows/validity.ts';
 import type { Workplace } from '../workplace.ts';
-import { leadingTo, namesOnWay, partOf, reachedFrom, withLooseEnds } from './part.ts';
+import { leadingTo, namesOnWay, partOf, reachedFrom } from './part.ts';
 import { concealedIn, concealing, listPins, openOwn, type Pin, runOfEvent } from './pins.ts';
 import { standingSteps } from './reuse.ts';
 
@@ -54,7 +54,7 @@ export async function prepareTrial(workplace: Workplace, request: TrialRequest):
 
   const fixed = new Map(given.flatMap(({ step, runs }) => runs.map((run) => [step, run] as const)));
   const workflow = partOf(whole, allEdges, kept, new Set(fixed.keys()));
-  await requireValid(workflow, withLooseEnds(catalog));
+  await requireValid(workflow, { ...catalog, looseEnds: true });
   requireRunnable(workflow);
 
   const source = request.event ? undefined : holderOfEvent(whole, trigger, pins, earlier);
