@@ -87,11 +87,21 @@ test.each([
   await vi.waitFor(() => expect(mails).toHaveLength(1));
 });
 
-test('names the recipients that were refused', async () => {
+test('goes to all of its recipients or to none', async () => {
+  const answers = [refusal(451, 'greylisted'), undefined, refusal(550, 'unknown')];
+  const onRcptTo = ({ address }, _session, done) => done(address.startsWith('b@') ? answers.shift() : undefined);
+  const { login, mails } = await startSmtp({ onRcptTo });
+  const options = { cc: 'b@example.com', retry: { delay: '1ms' } };
+  expect((await send(login, options)).items).toMatchObject([{ accepted: ['a@example.com', 'b@example.com'] }]);
+  expect((await send(login, options)).error.message).toContain('does not take b@example.com, so nobody got it');
+  expect(mails).toHaveLength(1);
+});
+
+test('with skipRefused, names the recipients that were refused', async () => {
   const onRcptTo = ({ address }, _session, done) =>
     done(address.startsWith('gone') ? refusal(550, 'unknown') : undefined);
   const { login } = await startSmtp({ onRcptTo });
-  const { items, journal } = await send(login, { cc: 'gone@example.com' });
+  const { items, journal } = await send(login, { cc: 'gone@example.com', skipRefused: true });
   expect(items).toMatchObject([{ accepted: ['a@example.com'], rejected: ['gone@example.com'] }]);
   expect(journal.find(({ type }) => type === 'log').message).toContain('gone@example.com');
   expect((await send(login, { to: 'gone@example.com' })).status).toBe('failed');

@@ -16,7 +16,7 @@ export type Mail = {
   attachments: { file: FileHandle; name: string; cid?: string }[];
 };
 
-export type MailRequest = Mail & { credential: string; skipTlsVerification?: boolean };
+export type MailRequest = Mail & { credential: string; skipTlsVerification?: boolean; skipRefused?: boolean };
 
 /** Servers take recipients one by one, so a mail can go to some and be refused for others. */
 export type MailReceipt = {

@@ -1,4 +1,5 @@
 import type { Socket } from 'node:net';
+import { Readable } from 'node:stream';
 import { promisify } from 'node:util';
 import ipaddr from 'ipaddr.js';
 import MailComposer from 'nodemailer/lib/mail-composer';
@@ -15,7 +16,7 @@ import type { MailReceipt, MailRequest } from './message.ts';
 
 type Server = ValuesOf<'smtp'>;
 type Reach = Required<MailReach>;
-type SmtpError = Error & { code?: string; command?: string; responseCode?: number; rejected?: string[] };
+type SmtpError = Error & { code?: string; command?: string; responseCode?: number; rejected?: string[]; recipient?: string };
 
 /** One mail on a connection of its own. */
 export async function sendMail(reach: Reach, request: MailRequest, sending: Sending): Promise<Outcome> {
@@ -24,6 +25,7 @@ export async function sendMail(reach: Reach, request: MailRequest, sending: Send
   let connection: SMTPConnection | undefined;
   /** The whole mail has left, so the server may have taken it whatever happens next. */
   let ended = false;
+  let refusal: SmtpError | undefined;
   let outcome: Outcome;
   try {
     server = (await reach.credentials.usedBy(sending.plan.version.id).get(request.credential, ['smtp'])).values;
@@ -43,11 +45,20 @@ export async function sendMail(reach: Reach, request: MailRequest, sending: Send
       await exchange((done) => session.login({ user, pass }, done));
     }
     const { from, to } = mail.getEnvelope();
-    const content = mail.createReadStream().once('end', () => {
+    // The library notes each refusal on the envelope, and reads the content only once it has asked about all.
+    const asked: { from: typeof from; to: string[]; rejectedErrors?: SmtpError[] } = { from, to };
+    async function* unlessRefused(): AsyncGenerator<Buffer> {
+      if (!request.skipRefused && asked.rejectedErrors?.length) {
+        refusal = refusalOf(asked.rejectedErrors);
+        throw new Error('a mail that is not ended is not delivered');
+      }
+      yield* mail.createReadStream();
+    }
+    const content = Readable.from(unlessRefused(), { objectMode: false }).once('end', () => {
       ended = true;
     });
     const { accepted, rejected, response } = await exchange<SMTPConnectionSendInfo>((done) =>
-      session.send({ from, to }, content, done),
+      session.send(asked, content, done),
     );
     session.quit();
     const envelope = { from: from || '', to };
@@ -56,7 +67,7 @@ export async function sendMail(reach: Reach, request: MailRequest, sending: Send
   } catch (error) {
     connection?.close();
     socket?.destroy();
-    outcome = outcomeOf(error as SmtpError, server, ended);
+    outcome = outcomeOf(refusal ?? (error as SmtpError), server, ended);
   }
   return new Scrubber(server?.password ? [server.password] : []).scrub(outcome);
 }
@@ -91,6 +102,14 @@ function requirePrivacy({ secure }: SMTPConnection, { remoteAddress = '0.0.0.0' 
     'no-tls',
     `${server.host} offers no TLS, so the password was not sent; if that is intended, set startTls=false in the credential`,
   );
+}
+
+/** It is worth another try only if every refusal is temporary. */
+function refusalOf(errors: SmtpError[]): SmtpError {
+  const rejected = errors.map(({ recipient }) => String(recipient));
+  const worst = errors.reduce((a, b) => (Number(b.responseCode) > Number(a.responseCode) ? b : a));
+  const error = new Error(`it does not take ${rejected.join(', ')}, so nobody got it: ${worst.message}`);
+  return Object.assign(error, { responseCode: worst.responseCode, rejected });
 }
 
 function outcomeOf(error: SmtpError, server: Server | undefined, ended: boolean): Outcome {

@@ -15,6 +15,10 @@ const options = z.strictObject({
     .meta({ credentialKinds: ['smtp'] }),
   from: mailbox.describe('`ops@example.com`, `Ops <ops@example.com>`, or `{ name, address }`.'),
   ...messageOptions,
+  skipRefused: z
+    .boolean()
+    .default(false)
+    .describe('Send it to the others when the server refuses some recipients. Otherwise it goes to all or to none.'),
   skipTlsVerification: z
     .boolean()
     .default(false)
@@ -45,10 +49,10 @@ export const mail = defineStep({
 
 async function requestOf(values: z.output<typeof options>, item: Item): Promise<MailRequest> {
   const { mailboxesIn } = await import('./addresses.ts');
-  const { credential, skipTlsVerification } = values;
+  const { credential, skipTlsVerification, skipRefused } = values;
   const [from, another] = mailboxesIn(values.from, 'from');
   if (!from || another) throw new MasarError('bad-address', 'a mail has one sender', { field: 'from' });
   const mail = await mailOf(values, item);
   requireRecipient(mail);
-  return { credential, from, ...mail, skipTlsVerification };
+  return { credential, from, ...mail, skipTlsVerification, skipRefused };
 }

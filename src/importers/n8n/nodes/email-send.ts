@@ -31,6 +31,7 @@ export const emailSend: Translator = {
       text: format === 'html' ? undefined : text,
       html: format === 'text' ? undefined : html,
       attachments: attachments.length > 1 ? attachments : attachments[0],
+      skipRefused: true,
       skipTlsVerification: given('options.allowUnauthorizedCerts'),
     };
   },
