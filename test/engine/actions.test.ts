@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { settle } from '../../src/engine/interventions.ts';
+import { lookUpFor } from '../../src/steps/http/verify.ts';
 import { planOf, post, World } from '../simulation/world.ts';
 
 const HOUR = 3_600_000;
@@ -98,6 +99,19 @@ describe('settling', () => {
     const [first, second, third] = requests.filter(({ method }) => method === 'POST');
     expect([report.status, second.key, third]).toEqual(['succeeded', first.key, undefined]);
     expect(second.at - first.at).toBeGreaterThanOrEqual(120_000);
+  });
+
+  test.each([
+    [{ id: 7, lines: [] }, true],
+    [{ data: [{ number: 7 }], more: false }, true],
+    [{ invoices: [], page: 1 }, false],
+    [{ result: { total: 0 } }, false],
+    [{}, false],
+    ['No invoices', false],
+  ])('with no `found`, does the reply %j show the action? %s', async (body, shows) => {
+    const { judge } = lookUpFor({ written: {}, evaluate() {} }, 0, { url: verify.url, verify: { ...verify, method: 'GET' } });
+    const reply = { status: 200, headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) };
+    expect(await judge({ kind: 'done', reply }).catch(({ code }) => code)).toEqual(shows ? { body } : 'look-up-failed');
   });
 
   test('a look-up that fails proves nothing', async () => {

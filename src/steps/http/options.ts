@@ -135,7 +135,7 @@ export const httpOptions = requestOptions.extend({
       credential: target.credential.describe("Default: the step's own, at the same origin."),
       found: jsonValue
         .optional()
-        .describe('Whether `$response` shows the action. Default: any 2xx but an empty list. A 404 is always "no".'),
+        .describe('Whether `$response` shows the action. Default: it is a record, or lists one. A 404 is always "no".'),
       reply: jsonValue
         .optional()
         .describe('What the steps after it get. Default: the body, or the first element of a list.'),

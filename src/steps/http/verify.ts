@@ -2,7 +2,7 @@ import type { Outcome } from '../../engine/ports.ts';
 import type { LookUp, StepContext } from '../../engine/step.ts';
 import type { HttpReply } from '../../outbound/http-message.ts';
 import { MasarError } from '../../workflow/error.ts';
-import { valueAt } from '../../workflow/json.ts';
+import { isObject, type Json, valueAt } from '../../workflow/json.ts';
 import type { HttpOptions } from './options.ts';
 import { bodyOf, responseOf } from './reply.ts';
 import { prepare } from './request.ts';
@@ -28,6 +28,8 @@ export function lookUpFor(
       const variables = { $response: responseOf(reply, body) };
       const judged = valueAt(context.written, ['verify', 'found']) !== undefined;
       const found = judged ? await context.evaluate('verify.found', item, variables) : body;
+      if (!judged && found && !Array.isArray(found) && !isRecord(found as Json))
+        throw new MasarError('look-up-failed', 'its reply may mean "none"; say in `verify.found` what shows the action');
       if (!found || (Array.isArray(found) && found.length === 0)) return undefined;
       return {
         body:
@@ -35,6 +37,20 @@ export function lookUpFor(
       };
     },
   };
+}
+
+/** A search that finds nothing also answers 200, with such as `{ "invoices": [] }`, `{ "total": 0 }` or a page of text. */
+function isRecord(body: Json): boolean {
+  if (!isObject(body)) return false;
+  if (body.id) return true;
+  const values = leavesOf(body);
+  const lists = values.filter((value) => Array.isArray(value));
+  return lists.length > 0 ? lists.every((list) => list.length > 0) : values.every(Boolean);
+}
+
+function leavesOf(json: Json): Json[] {
+  if (!isObject(json)) return [json];
+  return Object.keys(json).length > 0 ? Object.values(json).flatMap(leavesOf) : [null];
 }
 
 /** The reply to a look-up, or undefined for a 404. Any other failure proves nothing, and throws. */
