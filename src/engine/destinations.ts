@@ -1,12 +1,16 @@
+import { addAbortListener } from 'node:events';
 import type { Cluster } from './cluster.ts';
 import { Destination } from './destination.ts';
 import { Limiter } from './limiter.ts';
+import type { Ticket } from './line.ts';
 import type { Ports } from './ports.ts';
 
 const MOST_DESTINATIONS = 10_000;
 
 /** What this process knows of each destination, and the declared limits that their sends are held to. */
 export class Destinations {
+  /** How many reads of triggers wait for a declared limit. */
+  readsInLine = 0;
   private readonly ports: Pick<Ports, 'clock' | 'observer' | 'instance'>;
   private readonly cluster: Cluster | undefined;
   private readonly known = new Map<string, Destination>();
@@ -47,6 +51,39 @@ export class Destinations {
       this.limiters.set(limit.name, limiter);
       return limiter;
     });
+  }
+
+  /** Sends what is no action, such as the read of a polling trigger, when the declared limits allow. */
+  async withinLimits<T>(
+    destination: string,
+    { id, workflowId, signal }: Pick<Ticket, 'id' | 'workflowId'> & { signal: AbortSignal },
+    send: () => Promise<T>,
+  ): Promise<T> {
+    const limiters = this.limitersOn(destination);
+    if (limiters.length === 0) return send();
+    const ticket = { id, executionId: id, workflowId, begun: false, repeatable: true, skipsBreaker: false, wake() {} };
+    const returns: ((() => void) | undefined)[] = [];
+    try {
+      while (!limiters.every((limiter) => limiter.admit(ticket))) await this.woken(ticket, signal);
+      const limits = limiters.map(({ limit }) => limit);
+      returns.push(await this.cluster?.permit(limits, () => signal.aborted));
+      signal.throwIfAborted();
+      returns.push(...limiters.map((limiter) => limiter.use(ticket)));
+      return await send();
+    } finally {
+      for (const limiter of limiters) limiter.leave(ticket);
+      for (const giveBack of returns) giveBack?.();
+    }
+  }
+
+  private async woken(ticket: Ticket, signal: AbortSignal): Promise<void> {
+    this.readsInLine++;
+    const woken = new Promise<void>((resolve) => (ticket.wake = resolve));
+    const listening = addAbortListener(signal, ticket.wake);
+    await woken;
+    listening[Symbol.dispose]();
+    this.readsInLine--;
+    signal.throwIfAborted();
   }
 
   /** Takes back the permits of an execution that will not use them. */

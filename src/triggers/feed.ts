@@ -14,7 +14,7 @@ export const feed = definePoller({
       // Nearly all feeds list the newest first; where they give dates, those decide.
       const oldestFirst = entries.map(entryOf).reverse();
       if (oldestFirst.every(({ at }) => at)) oldestFirst.sort((a, b) => Number(a.at) - Number(b.at));
-      yield { entries: oldestFirst, cursor: { etag } };
+      yield { entries: oldestFirst, cursor: { etag }, onlyLatest: 'perhaps' };
     },
   }),
 });

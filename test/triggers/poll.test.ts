@@ -160,6 +160,50 @@ describe('a poll', () => {
     expect(await ids()).toEqual([6, 7, 8, 9, 16, 17, 18, 19, 20]);
   });
 
+  const rising = { cursor: { field: 'id' }, query: { since: '{{ $cursor }}' } };
+  test.each([
+    ['its order is not stated', {}, 6, 6],
+    ['only its cursor field shows the order', rising, 6, 6],
+    ['it lists very few', { order: 'newest-first' }, 3, 3],
+    ['it was empty before', { order: 'newest-first' }, 10, 0],
+  ])('notices such a gap when %s', async (_, options, size, first) => {
+    let last = first;
+    const source = await startService(() => (last ? numbered(last - size + 1, last).toReversed() : []));
+    await begin({ url: source.url, batchSize: 10, ...options });
+    last = 40;
+    await lookAgain();
+    expect((await world.executions()).flatMap(({ failure }) => failure?.code ?? [])).toEqual(['gap']);
+  });
+
+  test('waits its turn at a declared rate limit', async () => {
+    const source = await startService(({ url }) => (url === '/' ? numbered(1, 1) : []));
+    const trigger = { type: 'poll', url: source.url, existing: 'run', pages: { query: { page: '2' } } };
+    await world.publish(trigger, { settings: { rateLimits: [{ origin: source.url, rate: '1/30s' }] } });
+    const { engine } = await world.start();
+    await soon(() => expect(engine.destinations.readsInLine).toBe(1));
+    expect(source.calls).toHaveLength(1);
+    await lookAgain();
+    expect(source.calls).toHaveLength(2);
+  });
+
+  test('keeps its place and its ids under a new name', async () => {
+    const rows = numbered(1, 1);
+    const source = await startService(() => rows);
+    await begin({ url: source.url, existing: 'run' });
+    await world.stop();
+    rows.push({ id: 2 });
+    await world.publish({ type: 'poll', name: 'Renamed', url: source.url, existing: 'run' });
+    await world.start();
+    await lookAgain();
+    expect(await ids()).toEqual([1, 2]);
+    await world.stop();
+    rows.push({ id: 3 });
+    await world.publish({ type: 'poll', url: source.url });
+    await world.start();
+    await lookAgain();
+    expect(await ids()).toEqual([1, 2, 3]);
+  });
+
   test('follows a token, keeps it across versions, and keeps an item with no id as a dead letter', async () => {
     const changes = [[{ id: 1 }, { name: 'nameless' }], [{ id: 2 }]];
     const source = await startService((call) => {

@@ -253,7 +253,7 @@ export class Play {
     const serverWorks =
       (this.#errands > 0 && engine.callers.isEmpty) ||
       (this.#dozing === 0 && engine.computing) ||
-      (outside.waiting === 0 && this.#listening.some(({ busy }) => busy));
+      (outside.waiting + engine.destinations.readsInLine === 0 && this.#listening.some(({ busy }) => busy));
     return outside.working > 0 || (this.#life.alive && serverWorks) ? 'some' : 'none';
   }
 }

@@ -1,8 +1,10 @@
+import { isDeepStrictEqual } from 'node:util';
 import { refusedCredentials } from '../../access/credential-rights.ts';
 import { findPerson } from '../../access/people.ts';
 import type { Version } from '../../engine/plan.ts';
 import type { Queries } from '../../store/database.ts';
 import { countOpenExecutions } from '../../store/record.ts';
+import { renameTrigger } from '../../store/triggers/rename.ts';
 import { publishTriggers } from '../../store/triggers/rows.ts';
 import {
   addVersion,
@@ -181,6 +183,10 @@ export async function serve(
   { id, workflowId, workflow }: Version,
 ): Promise<void> {
   await catalog.load(typesIn(workflow));
+  const before = (await findWorkflow(transaction, workflowId))?.publishedVersion;
+  if (before)
+    for (const [name, to] of renamedTriggers((await readVersion(transaction, before)).workflow, workflow))
+      await renameTrigger(transaction, { workflowId, name }, to);
   await setPublished(transaction, workflowId, id, claimsOf(workflow, catalog));
   const { timezone } = settingsSchema.parse(workflow.settings ?? {});
   const triggers = workflow.triggers
@@ -191,4 +197,17 @@ export async function serve(
       timetable: rhythmOf(trigger, catalog.triggers, timezone)?.timetable,
     }));
   await publishTriggers(transaction, workflowId, id, triggers, Date.now());
+}
+
+/** A name that has gone and one that has come are one trigger if nothing else differs, or no other of its type could be meant. */
+function renamedTriggers(before: Workflow, after: Workflow): [from: string, to: string][] {
+  const onlyIn = (one: Workflow, other: Workflow): Workflow['triggers'] =>
+    one.triggers.filter(({ name }) => !other.triggers.some((each) => each.name === name));
+  const [gone, come] = [onlyIn(before, after), onlyIn(after, before)];
+  return gone.flatMap((old): [string, string][] => {
+    const alike = come.filter(({ type }) => type === old.type);
+    const isAlone = alike.length === 1 && gone.every((each) => each === old || each.type !== old.type);
+    const heir = isAlone ? alike[0] : alike.find((each) => isDeepStrictEqual({ ...each, name: old.name }, old));
+    return heir ? [[old.name, heir.name]] : [];
+  });
 }

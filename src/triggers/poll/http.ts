@@ -47,7 +47,6 @@ function checkCursor({ cursor, ...written }: JsonObject): Problem[] {
 class HttpSource implements Source<Cursor> {
   readonly order: 'newest-first' | undefined;
   readonly stopAtKnown: boolean;
-  readonly onlyLatest: boolean;
   readonly keepIds: boolean;
   private readonly trigger: ActiveTrigger<PollOptions>;
 
@@ -56,7 +55,6 @@ class HttpSource implements Source<Cursor> {
     const { order, cursor, id } = trigger.options;
     this.order = order === 'newest-first' ? order : undefined;
     this.stopAtKnown = !cursor;
-    this.onlyLatest = order === 'newest-first' && !cursor?.reply && !trigger.expressions.written.pages;
     // A record that is changed years later comes past the cursor again, with the same id.
     this.keepIds = cursor !== undefined && ![id].flat().includes(cursor.field ?? '');
   }
@@ -107,12 +105,12 @@ class HttpSource implements Source<Cursor> {
     let longest = look.cursor?.longest?.[0] === versionId ? look.cursor.longest[1] : 0;
     let [from, lastTop]: (Mark | undefined)[] = [this.startOf(mark)];
     for (;;) {
-      const { entries, mark: top } = await this.ask(look, from);
+      const { entries, onlyLatest, mark: top } = await this.ask(look, from);
       if (top === undefined) return;
       const complete = entries.length < longest && (mark === undefined || compareMarks(top, mark) >= 0);
       longest = Math.max(longest, entries.length);
       mark = higher(top, mark);
-      yield { entries, cursor: { mark, longest: [versionId, longest] } };
+      yield { entries, onlyLatest, cursor: { mark, longest: [versionId, longest] } };
       if (complete) return;
       if (lastTop !== undefined && compareMarks(top, lastTop) <= 0) return this.refuseIfStuck(look, from, top);
       // One step back, so that others with the same value are listed whether or not the source includes `$cursor`.

@@ -13,13 +13,12 @@ import type { ActiveTrigger } from '../define.ts';
 import { eventScope } from '../event-scope.ts';
 import { compareMarks, type Mark, readMark } from './marks.ts';
 import type { PollOptions } from './options.ts';
-import type { Entry, Look } from './source.ts';
+import type { Look, Page } from './source.ts';
 
 const USUAL_REQUEST = httpOptions.parse({ url: '', reply: { format: 'json' } });
 
 /** One reply of a polled address. */
-export interface Listing {
-  entries: Entry[];
+export interface Listing extends Pick<Page<never>, 'entries' | 'onlyLatest'> {
   /** The highest value of `cursor.field`, or the value of `cursor.reply`. */
   mark: Mark | undefined;
 }
@@ -40,7 +39,9 @@ export async function* listings(
   const query = Object.fromEntries(Object.entries(mapOf(options.query, 'query')).filter(([, value]) => value !== null));
   const request: HttpOptions = { ...USUAL_REQUEST, ...options, query, pages, idempotencyKey: false };
   if (!pages) {
-    yield listingIn(bodyOf(await perform(sender, 0, request), request.reply), options);
+    const listing = listingIn(bodyOf(await perform(sender, 0, request), request.reply), options);
+    const isUntold = !options.cursor && expressions.written.order === undefined;
+    yield isUntold ? { ...listing, onlyLatest: 'perhaps' } : listing;
     return;
   }
 
@@ -60,7 +61,7 @@ export async function* listings(
   }
 }
 
-function listingIn(body: Json, { items, id, cursor, order }: PollOptions): Listing {
+function listingIn(body: Json, { items, id, cursor, order, pages }: PollOptions): Listing {
   const rows = listIn(body, items).map((each) => {
     const json = isObject(each) ? each : { data: each };
     const parts = listOf(id).map((path) => fieldOf(json, path));
@@ -76,6 +77,7 @@ function listingIn(body: Json, { items, id, cursor, order }: PollOptions): Listi
     throw new MasarError('bad-reply', `no item has the field ${cursor.field}, which \`cursor.field\` names`);
   if (rows.length > 1 && rows.every((row) => row.id === undefined))
     throw new MasarError('bad-reply', `no item has a value for ${listOf(id).join(' and ')}; set \`id\``);
+  const falls = marks.length > 1 && marks.every((mark, at) => compareMarks(mark, marks[at + 1] ?? mark) >= 0) && marks[0] !== marks.at(-1);
   if (marks.length === rows.length && order === 'oldest-first')
     rows.sort((a, b) => compareMarks(a.mark as Mark, b.mark as Mark));
 
@@ -90,6 +92,7 @@ function listingIn(body: Json, { items, id, cursor, order }: PollOptions): Listi
         throw new MasarError('bad-entry', message, { details: json });
       },
     })),
+    onlyLatest: !pages && (falls || order === 'newest-first') ? 'surely' : undefined,
     mark: marks.length > 0 ? marks.reduce(higher) : token === '' ? undefined : token,
   };
 }

@@ -10,8 +10,8 @@ import { senderFor } from './sender.ts';
 import type { Content, Entry, Page, Source } from './source.ts';
 
 const ENTRIES_PER_COMMIT = 500;
-/** A shorter reply is not taken for one that was cut short. */
-const SHORTEST_FULL_REPLY = 5;
+/** Services cut their replies at a multiple of this. */
+const ROUND = 5;
 /** An id is forgotten when its source has not listed it for this long, unless it is among the most recent. */
 const [IDS_KEPT_MS, IDS_ALWAYS_KEPT] = [30 * DAY, 10_000];
 
@@ -23,7 +23,7 @@ export interface PollPlace<Cursor> {
   notingUpTo?: number | undefined;
   /** The version that last finished a look. */
   versionId?: string;
-  /** The most entries that a reply of an `onlyLatest` source has held. */
+  /** The most entries that the first reply of a look has held. */
   longest?: number;
   /** The day on which old ids were last forgotten. */
   tidiedOn?: number;
@@ -56,7 +56,7 @@ export class Pass<Cursor> {
 
     for await (const page of source.pages({ cursor, notingUpTo, signal, sender: senderFor(this.trigger, signal) })) {
       const unknown = await this.unknownIn(page);
-      if (source.onlyLatest && !listed) await this.noteGap(page.entries.length, unknown.length);
+      if (!listed) await this.noteGap(page, unknown.length);
       listed ||= page.entries.length > 0;
       if (!gathers) {
         await this.store(unknown, page.cursor);
@@ -75,13 +75,13 @@ export class Pass<Cursor> {
   }
 
   /** Leaves a dead letter, before the entries are stored, where a reply does not reach back to the last look. */
-  private async noteGap(count: number, unknown: number): Promise<void> {
+  private async noteGap({ entries: { length: count }, onlyLatest }: Page<Cursor>, unknown: number): Promise<void> {
     const { name, plan, engine } = this.trigger;
     const { place } = this;
-    const { longest = 0 } = place;
-    place.longest = Math.max(longest, count);
-    const isFull = longest > 0 && count >= Math.max(longest, SHORTEST_FULL_REPLY);
-    if (!isFull || unknown < count || place.notingUpTo !== undefined) return;
+    const { longest } = place;
+    place.longest = Math.max(longest ?? 0, count);
+    if (!onlyLatest || longest === undefined || unknown < count || place.notingUpTo !== undefined) return;
+    if (!mayBeCut(count, longest, onlyLatest)) return;
     const message = `all ${count} items of a reply were new, so older ones may have been missed; set \`pages\`, or look more often`;
     const gap = { id: engine.ports.random.id(), items: [], refusal: { code: 'gap', message, step: name } };
     await this.turn.ledger.advance({ start: { versionId: plan.version.id, events: [gap] } });
@@ -161,4 +161,10 @@ export class Pass<Cursor> {
     await store.items.forget(this.turn.ledger.record, now - IDS_KEPT_MS, IDS_ALWAYS_KEPT);
     this.place.tidiedOn = today;
   }
+}
+
+/** No reply says that it was cut short. The signs are that it is as long as the longest so far, or has a round length. */
+function mayBeCut(count: number, longest: number, onlyLatest: 'surely' | 'perhaps'): boolean {
+  if (count === longest) return count >= (onlyLatest === 'surely' ? 2 : ROUND);
+  return onlyLatest === 'surely' && count >= ROUND && (count % ROUND === 0 || (longest > 0 && count > longest));
 }

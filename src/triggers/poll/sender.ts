@@ -15,7 +15,7 @@ export function senderFor({ name, engine, plan }: ActiveTrigger<unknown>, signal
   const { channels, random } = engine.ports;
   return {
     items: [],
-    async act(_item, { channel, request, timeoutMs, secrets = [], sample }) {
+    async act(_item, { channel, destination, request, timeoutMs, secrets = [], sample }) {
       for (let waits = 0; ; waits++) {
         signal.throwIfAborted();
         const sending = {
@@ -27,7 +27,10 @@ export function senderFor({ name, engine, plan }: ActiveTrigger<unknown>, signal
           trigger: name,
           sample,
         };
-        const outcome = await unlessAborted((channels.get(channel) as Channel).send(request, sending), signal);
+        const reader = { id: sending.key, workflowId: plan.version.workflowId, signal };
+        const outcome = await engine.destinations.withinLimits(destination, reader, () =>
+          unlessAborted((channels.get(channel) as Channel).send(request, sending), signal),
+        );
         if (outcome.kind === 'done') return outcome.reply;
         const message = masker([...secrets, ...(outcome.secrets ?? [])], [])(outcome.message);
         const waitMs = outcome.kind === 'temporary' ? outcome.retryAfterMs : undefined;

@@ -25,6 +25,11 @@ export interface Page<Cursor> {
    * known, but never past one that is not. Default: the cursor stays.
    */
   cursor?: Cursor | undefined;
+  /**
+   * The source lists only the latest few, so a full reply with nothing known in it may have left some out. `perhaps` is
+   * for one that may as well list all that it has.
+   */
+  onlyLatest?: 'surely' | 'perhaps' | undefined;
 }
 
 export interface Look<Cursor> {
@@ -46,8 +51,6 @@ export interface Source<Cursor = never> {
   order?: 'newest-first' | undefined;
   /** For newest-first pages that no cursor ends: the look stops at the first that holds nothing new. */
   stopAtKnown?: boolean | undefined;
-  /** It lists only the latest few, so a full reply with nothing known in it may have left some out. */
-  onlyLatest?: boolean;
   /** Ids are kept for good, as the source may list an entry again after any length of time. */
   keepIds?: boolean;
   /** For a source that holds a connection, and can tell when there is something to see. */
