@@ -8,6 +8,8 @@ export interface Scope {
     readonly id: string;
     readonly name: string;
     readonly timezone: string;
+    /** How long its executions are kept. */
+    readonly retention?: number;
     /** Most errors in expressions give an empty value and a line in the log, instead of failing the step. */
     readonly swallowExpressionErrors: boolean;
   };

@@ -13,6 +13,7 @@ export function recordChores(workplace: Workplace): Chore[] {
     { doing: 'indexing executions', everyMs: 500, share: 0.25, run: index },
     { doing: 'pruning executions', everyMs: 10_000, share: 0.1, run: () => pruneExecutions(workplace, Date.now()) },
     { doing: 'pruning event ids', everyMs: HOUR_MS, share: 0.02, run: () => pruneEventIds(workplace, Date.now()) },
+    { doing: 'pruning chat memory', everyMs: HOUR_MS, share: 0.02, run: () => pruneMemory(workplace, Date.now()) },
     { doing: 'pruning files', everyMs: 6 * HOUR_MS, share: 0.02, run: () => pruneFiles(workplace, Date.now()) },
   ];
 }

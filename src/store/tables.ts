@@ -48,7 +48,7 @@ export interface Tables extends MonitoringTables {
     received_at: number;
   };
   signals: { id: Generated<number>; execution_id: string; name: string; payload: string };
-  state: { workflow_id: string; scope: string; name: string; value: string };
+  state: { workflow_id: string; scope: string; name: string; value: string; expires_at: number | null };
   vectors: { store: string; id: string; content: string; metadata: string; vector: string };
   seen: { workflow_id: string; history: string; digest: string; number: number };
   data_tables: {
@@ -65,6 +65,7 @@ export interface Tables extends MonitoringTables {
   task_assignees: { assignee: string; task_id: string };
   subscriptions: { execution_id: string; step: string; topic: string; name: string; key: string; since: number };
   messages: { name: string; id: string; key: string; payload: string | null; sent_at: number; kept_until: number };
+  listeners: { id: string; version_id: string; trigger_name: string; heard: number; until: number };
   variables: { name: string; value: string };
   credentials: CredentialsTable;
   people: {

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
+import { pruneMemory } from '../../src/operations/retention.ts';
 import { z } from 'zod';
 import { abridge, restore } from '../../src/engine/abridge.ts';
 import { chunksOf } from '../../src/steps/ai/chunks.ts';
@@ -101,6 +102,24 @@ test('memory gives each session its latest exchanges', async () => {
   }
   expect(said(models.turns[2])).toEqual(['user: 3']);
   expect(said(models.turns[4])).toEqual(['user: 2', 'assistant: re 2', 'user: 4', 'assistant: re 4', 'user: 5']);
+});
+
+test("a silent session is forgotten with the workflow's retention", async () => {
+  const { queries, ports } = masar.installation;
+  const chat = async (who) => {
+    models.say('yes');
+    const step = ask({ prompt: 'hello', memory: { session: who } });
+    await masar.runSteps([step], {}, { id: 'forgetful', settings: { retention: '2d' } });
+    return said(models.turns.at(-1)).length;
+  };
+  expect([await chat('a'), await chat('a'), await chat('b')]).toEqual([1, 3, 1]);
+  const later = Date.now() + 3 * 86_400_000;
+  const clock = vi.spyOn(ports.clock, 'now').mockReturnValue(later);
+  expect([await chat('a'), await chat('a')]).toEqual([1, 3]);
+  clock.mockRestore();
+  for await (const _piece of pruneMemory(masar.installation, later));
+  const kept = await queries.selectFrom('state').select('name').where('workflow_id', '=', 'forgetful').execute();
+  expect(kept).toEqual([{ name: 'a' }]);
 });
 
 test('classify routes each item, and extract gives fields', async () => {

@@ -98,6 +98,23 @@ export async function* pruneEventIds({ queries }: Workplace, now: number): Async
   }
 }
 
+/** Removes the sessions of chat memory that have expired. One that has no time to expire gets its workflow's retention. */
+export async function* pruneMemory(workplace: Workplace, now: number): AsyncGenerator<void> {
+  const { queries } = workplace;
+  // SQLite uses a partial index only when the query repeats its condition.
+  const isSession = sql<boolean>`scope = ${sql.lit(MEMORY)}`;
+  const sessions = queries.selectFrom('state').where(isSession);
+  if (await sessions.select('name').where('expires_at', 'is', null).limit(1).executeTakeFirst())
+    for (const [workflowId, retention] of await retentions(workplace)) {
+      const undated = queries.updateTable('state').where(isSession).where('expires_at', 'is', null);
+      await undated.set({ expires_at: now + retention }).where('workflow_id', '=', workflowId).execute();
+      yield;
+    }
+  const expired = sessions.select(['workflow_id', 'scope', 'name']).where('expires_at', '<=', now).limit(EXECUTIONS_AT_ONCE);
+  const removal = sql`delete from state where (workflow_id, scope, name) in ${expired} and expires_at <= ${now}`;
+  while ((await removal.execute(queries)).numAffectedRows) yield;
+}
+
 /** Removes the files of uploads that were refused, and of steps that a crash cut short. */
 export async function* pruneFiles(workplace: Workplace, now: number): AsyncGenerator<void> {
   await workplace.blobs.removePartial(now - LEFTOVER_MS);

@@ -1,7 +1,6 @@
 // The part of a workflow that one test runs.
 
 import { addTo } from '../../workflow/collections.ts';
-import type { Catalog } from '../../workflow/declaration.ts';
 import type { Source, Workflow } from '../../workflow/definition.ts';
 import { MasarError } from '../../workflow/error.ts';
 import type { Edge } from '../../workflow/graph.ts';

@@ -1,7 +1,7 @@
 // What was said in earlier executions. In PostgreSQL and Redis it is laid out as LangChain lays it out.
 import { z } from 'zod';
 import type { DatabaseRequest, Statement, StatementResult } from '../../outbound/databases/request.ts';
-import type { ValueOperation } from '../../store/state/values.ts';
+import { MEMORY, type ValueOperation } from '../../store/state/values.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { duration, text } from '../../workflow/fields.ts';
 import { type Json, type JsonObject, valueAt } from '../../workflow/json.ts';
@@ -23,7 +23,7 @@ export const memory = z.strictObject({
     .regex(/^[a-z_]\w*(\.[a-z_]\w*)?$/i, 'expected a name of Latin letters, digits and underscores')
     .default('chat_histories')
     .describe('For PostgreSQL. It is made if it is not there.'),
-  expire: duration.optional().describe('For Redis: a session is forgotten after this long a silence.'),
+  expire: duration.optional().describe("A session is forgotten after this long a silence; not in PostgreSQL. Default: for the built-in one, the workflow's `retention`."),
 });
 
 type Memory = z.output<typeof memory>;
@@ -43,8 +43,8 @@ const METADATA = { additional_kwargs: {}, response_metadata: {} };
 const KEEPERS: Record<Memory['in'], Keeper> = {
   'built-in': {
     read: async (work, { session }) => ((await inState(work, { ...placeOf(session), do: 'get' })) ?? []) as Json[],
-    append: (work, { session, exchanges }, value) =>
-      inState(work, { ...placeOf(session), do: 'append', value, keep: 2 * Math.max(exchanges, FEWEST_KEPT) }),
+    append: (work, { session, exchanges, expire = work.context.workflow.retention }, value) =>
+      inState(work, { ...placeOf(session), do: 'append', value, keep: 2 * Math.max(exchanges, FEWEST_KEPT), expire }),
   },
   postgres: {
     async read(work, settings, most) {
@@ -115,7 +115,7 @@ export function memorize(work: Work, settings: Memory, question: string, answer:
 }
 
 function placeOf(session: string): { on: 'value'; scope: string; name: string } {
-  return { on: 'value', scope: 'memory', name: session };
+  return { on: 'value', scope: MEMORY, name: session };
 }
 
 async function inState(work: Work, operation: ValueOperation): Promise<Json | undefined> {

@@ -16,6 +16,8 @@ import { vectors } from './012-vectors.ts';
 import { messages } from './013-messages.ts';
 import { queue } from './014-queue.ts';
 import { claims } from './015-claims.ts';
+import { expiry } from './016-expiry.ts';
+import { listeners } from './017-listeners.ts';
 
 /** Statements, in order. A migration that has been released never changes. */
 export type Migration = readonly string[];
@@ -36,6 +38,8 @@ const MIGRATIONS: readonly Migration[] = [
   messages,
   queue,
   claims,
+  expiry,
+  listeners,
 ];
 
 export async function migrate(queries: Kysely<Tables>): Promise<void> {

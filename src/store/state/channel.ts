@@ -95,7 +95,7 @@ export class StateChannel implements Channel {
 
     const tables = new TableSession(transaction, writes, this.clock.now());
     const perform = (operation: Operation): Promise<Json> => {
-      if (operation.on === 'value') return applyValue(transaction, workflow, operation);
+      if (operation.on === 'value') return applyValue(transaction, workflow, operation, this.clock.now());
       if (operation.on === 'tasks')
         return this.tasks.apply(
           transaction,

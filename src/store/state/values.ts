@@ -9,9 +9,12 @@ export type ValueOperation = { on: 'value'; scope: string } & (
   | { do: 'get' | 'delete'; name: string }
   | { do: 'set'; name: string; value: Json }
   | { do: 'add'; name: string; value: number }
-  /** Adds to the end of a list, and keeps only its last `keep`. */
-  | { do: 'append'; name: string; value: Json[]; keep: number }
+  /** Adds to the end of a list, and keeps only its last `keep`. It is forgotten `expire` after the last addition. */
+  | { do: 'append'; name: string; value: Json[]; keep: number; expire?: number | undefined }
 );
+
+/** The scope of the built-in chat memory, which has a value for each session. */
+export const MEMORY = 'memory';
 
 export interface Place {
   workflow_id: string;
@@ -20,7 +23,7 @@ export interface Place {
 }
 
 /** `list` gives an object of all the values, `get` and `delete` what was there, `add` the sum, and `set` null. */
-export async function applyValue(transaction: Queries, workflow: string, operation: ValueOperation): Promise<Json> {
+export async function applyValue(transaction: Queries, workflow: string, operation: ValueOperation, now: number): Promise<Json> {
   const scope = { workflow_id: workflow, scope: operation.scope };
   if (operation.do === 'list') {
     const rows = await transaction
@@ -40,6 +43,7 @@ export async function applyValue(transaction: Queries, workflow: string, operati
           .selectFrom('state')
           .select('value')
           .where((row) => row.and(place))
+          .where((row) => row('expires_at', 'is', null).or('expires_at', '>', now))
           .executeTakeFirst(),
       );
     case 'delete':
@@ -48,9 +52,11 @@ export async function applyValue(transaction: Queries, workflow: string, operati
       await writeValue(transaction, place, operation.value);
       return null;
     case 'append': {
+      await transaction.deleteFrom('state').where((row) => row.and(place)).where('expires_at', '<=', now).execute();
       const before = await lockValue(transaction, place);
       const list = [...(Array.isArray(before) ? before : []), ...operation.value];
-      await writeValue(transaction, place, list.slice(Math.max(0, list.length - operation.keep)));
+      const { keep, expire } = operation;
+      await writeValue(transaction, place, list.slice(Math.max(0, list.length - keep)), expire && now + expire);
       return null;
     }
     case 'add': {
@@ -74,14 +80,14 @@ export async function lockValue(transaction: Queries, place: Place): Promise<Jso
   );
 }
 
-export async function writeValue(transaction: Queries, place: Place, json: Json): Promise<void> {
+export async function writeValue(transaction: Queries, place: Place, json: Json, expires_at?: number): Promise<void> {
   const value = JSON.stringify(json);
   if (Buffer.byteLength(value) > limits.stateValueBytes)
     throw new MasarError('too-large', `the value of "${place.name}" is larger than ${limits.stateValueBytes} bytes`);
   await transaction
     .insertInto('state')
-    .values({ ...place, value })
-    .onConflict((conflict) => conflict.columns(['workflow_id', 'scope', 'name']).doUpdateSet({ value }))
+    .values({ ...place, value, expires_at })
+    .onConflict((conflict) => conflict.columns(['workflow_id', 'scope', 'name']).doUpdateSet({ value, expires_at }))
     .execute();
 }
 
