@@ -1,11 +1,13 @@
 // Messages find the run that waits for them by a name and a correlation key. One that comes early is kept for a while.
 import { hash } from 'node:crypto';
+import type { Expression, ExpressionBuilder, SqlBool } from 'kysely';
 import type { Cipher } from '../credentials/cipher.ts';
 import type { Clock } from '../engine/ports.ts';
 import type { Json, JsonObject } from '../workflow/json.ts';
 import { limits } from '../workflow/limits.ts';
 import { storeSignal } from './consequences.ts';
 import type { Queries } from './database.ts';
+import type { Tables } from './tables.ts';
 import { runWithin } from './work.ts';
 
 /** A subscription takes one message, which comes as the signal `topic`. */
@@ -75,6 +77,13 @@ export class PostOffice {
       await transaction
         .deleteFrom('messages')
         .where('sent_at', '<', now - limits.messageKeptMs)
+        .where('payload', 'is', null)
+        .execute();
+      // One that expired was never delivered, so sending it again is no repeat.
+      await transaction
+        .deleteFrom('messages')
+        .where((row) => row.and({ name, id }))
+        .where((row) => isExpired(row, now))
         .execute();
       const earlier = transaction
         .selectFrom('messages')
@@ -110,6 +119,24 @@ export class PostOffice {
   private async deliver(transaction: Queries, executionId: string, name: string, payload: Delivery): Promise<void> {
     await runWithin(transaction, storeSignal({ executionId, name, payload }, this.cipher));
   }
+}
+
+function isExpired(row: ExpressionBuilder<Tables, 'messages'>, by: number): Expression<SqlBool> {
+  return row('payload', 'is not', null).and('kept_until', '<=', by);
+}
+
+/** For each name, the messages that nothing took in time. They stay until `dropExpired`. */
+export function countExpired(queries: Queries, now: number): Promise<{ name: string; count: number; lastAt: number }[]> {
+  return queries
+    .selectFrom('messages')
+    .select(({ fn }) => ['name', fn.countAll<number>().as('count'), fn.max<number>('kept_until').as('lastAt')])
+    .where((row) => isExpired(row, now))
+    .groupBy('name')
+    .execute();
+}
+
+export async function dropExpired(queries: Queries, name: string, by: number): Promise<void> {
+  await queries.deleteFrom('messages').where('name', '=', name).where((row) => isExpired(row, by)).execute();
 }
 
 async function unsubscribe(transaction: Queries, execution_id: string, topic: string): Promise<boolean> {

@@ -39,6 +39,24 @@ const tally = (rows) =>
 const WEBHOOK = [{ name: 'Order', type: 'webhook', path: 'orders', auth: 'none' }];
 
 describe('alerts', () => {
+  test('a message that nothing took in time is told to the owner, until it is sent again or acknowledged', async () => {
+    const channel = await world.listen();
+    await world.publish({ steps: [{ name: 'Paid', type: 'process.wait', events: [{ name: 'paid', message: 'paid' }] }] });
+    const send = async (id) => (await api('POST /messages', { name: 'paid', key: 'K', id })).status;
+    expect([await send('1'), await send('2')]).toEqual(['kept', 'kept']);
+    await world.round(6 * DAY);
+    expect(channel.heard()).toEqual([]);
+    await world.round(DAY);
+    const [alert] = channel.heard()[0].alerts;
+    expect(alert).toMatchObject({ summary: expect.stringMatching(/^2 messages "paid"/), for: ['owner@example.com'] });
+    expect(await send('1')).toBe('kept');
+    await api('POST /alerts/:id/acknowledge', { id: alert.id });
+    for (const _round of [1, 2]) await world.round(MINUTE);
+    expect(await world.open()).toEqual([]);
+    await world.round(7 * DAY);
+    expect(await world.open()).toEqual(['message']);
+  });
+
   test('many failures are one alert for the owner, then the deputy, then updates, then an all-clear', async () => {
     const channel = await world.listen();
     await world.publish();

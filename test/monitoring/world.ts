@@ -28,6 +28,7 @@ const CLEARED = [
   'replays',
   'people',
   'credentials',
+  'messages',
 ];
 
 export async function exhaust(pieces) {

@@ -17,6 +17,7 @@ export const KINDS = {
   breaker: { patienceMs: 2 * MINUTE, allClear: 'no open breaker holds it up' },
   trigger: { patienceMs: 2 * MINUTE, allClear: 'its triggers work' },
   'held-work': { patienceMs: 0, allClear: 'its work no longer waits for a credential' },
+  message: { patienceMs: 0, allClear: 'the expired messages have been dealt with' },
   'error-workflow': { patienceMs: 5 * MINUTE, allClear: 'its error workflow is in order' },
   credential: { patienceMs: 0, allClear: 'it is in order' },
   disk: { patienceMs: 0, allClear: 'there is room again' },

@@ -10,6 +10,7 @@ import type { Alert, AlertKind, Condition } from './alert.ts';
 import { listAlerts, pruneAlerts } from './alerts.ts';
 import { checkDeadLetters, checkReview } from './checks/dead-letters.ts';
 import { HistoryChecks } from './checks/history.ts';
+import { checkMessages } from './checks/messages.ts';
 import { checkCredentials, checkErrorWorkflow, checkInstallation, checkSightings } from './checks/surroundings.ts';
 import { ErrorWorkflows } from './error-workflows.ts';
 import { type Sighting, shareSightings } from './sightings.ts';
@@ -65,6 +66,7 @@ export class Monitors {
     const paused = await triggersArePaused(queries);
     const published = new Map(workflows.filter((each) => each.published).map((each) => [each.workflowId, each]));
     const found: (Condition | undefined)[] = await checkCredentials(queries, now);
+    found.push(...(await checkMessages(queries, workflows, live, now)));
     this.lastSeen = {
       workflows: [...published.values()],
       open: new Set(live.filter(({ telling, quietUntil }) => telling || !quietUntil).map(keyOf)),

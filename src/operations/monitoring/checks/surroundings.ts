@@ -90,7 +90,7 @@ export function checkInstallation(channels: Channel[], sightings: Sighting[], pa
   ];
 }
 
-function ofInstallation(
+export function ofInstallation(
   kind: AlertKind,
   subject: string,
   facts: Pick<Condition, 'title' | 'summary'> & Partial<Condition>,
