@@ -1,10 +1,14 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { eraseExecutions, scanFor } from '../src/operations/executions/erase.ts';
+import { eraseExecutions, scanFor } from '../src/operations/erase/executions.ts';
+import { eraseKept } from '../src/operations/erase/kept.ts';
 import { pruneEventIds, pruneExecutions, pruneFiles } from '../src/operations/executions/retention.ts';
 import { searchExecutions } from '../src/operations/executions/search.ts';
+import { createTable } from '../src/store/state/data-tables.ts';
+import { writeValue } from '../src/store/state/values.ts';
 import { useInstallation } from './support/in-process.ts';
 import { startService } from './support/service.ts';
 
@@ -131,6 +135,46 @@ test('erasing removes every execution that holds the value anywhere, and leaves 
   expect((await eraseExecutions(masar.installation, ids)).sort()).toEqual([inEvent.id, inStep.id].sort());
   expect([await found('omar@example.org'), await found('tomar@example.orgs')]).toEqual([[], [another.id]]);
   expect(onDisk()).not.toMatch(/[^t]omar@example/i);
+});
+
+test('erasing looks inside files, packed or not', async () => {
+  const { blobs } = masar.installation;
+  const text = `${'x'.repeat(65_530)} hana@example.org`;
+  const contents = [Buffer.from(text), Buffer.from(text, 'utf16le'), gzipSync(text), gzipSync('somebody else')];
+  const files = await Promise.all(contents.map((content) => blobs.put(content, {})));
+  const ids = await stored('uploads', files.map((data) => ({ json: {}, files: { data } })));
+  const holders = [];
+  for (let scan = { next: 0 }; scan.next !== null; holders.push(...scan.ids))
+    scan = await scanFor(masar.installation, 'hana@example.org', scan.next);
+  expect(holders).toEqual(ids.slice(0, 3));
+});
+
+test('erasing reaches tables, state and chat memory, and leaves other people be', async () => {
+  const { queries } = masar.installation;
+  const [sami, nour] = ['Sami', 'Nour'].map((name) => ({ name, email: `${name}@example.net` }));
+  const columns = Object.keys(sami).map((name) => ({ name, type: 'string' }));
+  const { storage } = await createTable(queries, { name: 'people', columns }, 0);
+  const rows = Array.from({ length: 250 }, (_, id) => ({ id, c1: (id === 240 ? sami : nour).email }));
+  await queries.insertInto(storage).values(rows).execute();
+  const kept = [
+    ['global', 'all', { page: 3, list: [sami, nour], seen: { [sami.email]: 1 } }],
+    ['global', sami.email, 7],
+    ['memory', 's1', [{ content: `I am ${sami.email}` }, { content: 'and I am ill' }]],
+  ];
+  for (const [scope, name, value] of kept) await writeValue(queries, { workflow_id: 'crm', scope, name }, value);
+
+  const erase = (dryRun) => eraseKept(masar.installation, 'sami@example.net', dryRun);
+  const places = await erase(true);
+  expect(places).toEqual([
+    { place: 'the state of workflow crm', count: 2 },
+    { place: 'the chat memory of workflow crm', count: 1 },
+    { place: 'the table "people"', count: 1 },
+  ]);
+  expect([await erase(false), await erase(true)]).toEqual([places, []]);
+  const left = await queries.selectFrom('state').select('value').where('workflow_id', '=', 'crm').execute();
+  expect(left.map(({ value }) => JSON.parse(value))).toEqual([{ page: 3, list: [nour], seen: {} }]);
+  expect(await queries.selectFrom(storage).select('id').execute()).toHaveLength(249);
+  expect(onDisk()).not.toMatch(/sami@example/i);
 });
 
 test('retention removes what has expired with its files, gives the space back, and keeps dead letters', async () => {

@@ -1,4 +1,4 @@
-import { pruneEventIds, pruneExecutions, pruneFiles } from '../operations/executions/retention.ts';
+import { pruneEventIds, pruneExecutions, pruneFiles, pruneMemory } from '../operations/executions/retention.ts';
 import type { Workplace } from '../operations/workplace.ts';
 import type { Chore } from './upkeep.ts';
 

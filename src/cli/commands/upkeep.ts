@@ -9,14 +9,17 @@ export function addUpkeepCommands(executions: Command): void {
     .command('erase')
     .description("remove executions for good: those named, or all that hold one person's data")
     .argument('[ids...]')
-    .option('--search <value>', 'every execution that holds this anywhere, such as an e-mail address')
+    .option('--search <value>', 'every execution, row, value and chat that holds this, such as an e-mail address')
     .option('--yes', 'erase what --search finds, instead of listing it')
     .action(async (named: string[], { search, yes }: { search?: string; yes?: boolean }, command: Command) => {
       if (named.length > 0 === (search !== undefined)) command.error('error: give either ids or --search');
       await withApi(command, async (api) => {
-        const ids = search === undefined ? named : await scan(api, search);
-        if (ids.length === 0) return tell('Nothing found.');
-        if (search === undefined || yes) return erase(api, ids);
+        if (search === undefined) return erase(api, named);
+        const ids = await scan(api, search);
+        const { places } = await api('POST /state/erase', { value: search, dryRun: !yes });
+        if (ids.length + places.length === 0) return tell('Nothing found.');
+        for (const { place, count } of places) tell(`${count} in ${place}${yes ? ' erased' : ''}`);
+        if (yes) return erase(api, ids);
         for (const id of ids) print(id);
         tell(`${ids.length} execution(s) hold it. Nothing has been erased; add --yes.`);
       });

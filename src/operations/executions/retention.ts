@@ -2,6 +2,7 @@
 import { sql } from 'kysely';
 import type { Queries } from '../../store/database.ts';
 import { removeExecutions, removeIfUnused } from '../../store/removal.ts';
+import { MEMORY } from '../../store/state/values.ts';
 import { limits } from '../../workflow/limits.ts';
 import { DAY } from '../../workflow/time.ts';
 import { Definitions } from '../monitoring/definitions.ts';

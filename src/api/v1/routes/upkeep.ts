@@ -1,6 +1,7 @@
 // Erasing on request, and releasing after a restore.
 import { z } from 'zod';
-import { eraseExecutions, scanFor } from '../../../operations/executions/erase.ts';
+import { eraseExecutions, scanFor } from '../../../operations/erase/executions.ts';
+import { eraseKept } from '../../../operations/erase/kept.ts';
 import { releaseHeld } from '../../../store/hold.ts';
 import { limits } from '../../../workflow/limits.ts';
 import { defineRoute } from '../route.ts';
@@ -36,6 +37,19 @@ export const upkeepRoutes = [
     output: changed,
     audit: { action: 'execution.erase', about: aboutEach },
     handle: async (input, { installation }) => ({ ids: await eraseExecutions(installation, input.ids) }),
+  }),
+
+  defineRoute({
+    endpoint: 'POST /state/erase',
+    summary: 'Remove what holds a value from tables, state, chat memory, passages and waiting messages',
+    permission: 'instance:manage',
+    input: z.strictObject({
+      value: z.string().max(1000),
+      dryRun: z.boolean().default(false).describe('Only say where it is.'),
+    }),
+    output: z.object({ places: z.array(z.object({ place: z.string(), count: z.int() })) }),
+    audit: { action: 'state.erase', about: ({ dryRun }, done) => ({ details: { dryRun, places: done?.places ?? [] } }) },
+    handle: async ({ value, dryRun }, { installation }) => ({ places: await eraseKept(installation, value, dryRun) }),
   }),
 
   defineRoute({
