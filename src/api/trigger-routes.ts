@@ -6,6 +6,7 @@ import type { Answer, Call, Route } from '../triggers/define.ts';
 import { wantsPage } from '../triggers/pages/address.ts';
 import { errorPage } from '../triggers/pages/notices.ts';
 import { Resumer } from '../triggers/resume.ts';
+import type { Router } from '../triggers/router.ts';
 import { MasarError } from '../workflow/error.ts';
 import type { JsonObject } from '../workflow/json.ts';
 import { limits } from '../workflow/limits.ts';
@@ -24,8 +25,6 @@ export interface TriggerRouteSettings {
 /** An answer may carry users' content, which must not run as a page of this origin. */
 const SANDBOX = 'sandbox allow-downloads allow-forms allow-modals allow-popups allow-scripts';
 
-const NOBODY = { router: 'no published workflow answers', testRouter: 'nobody is listening for a test event at' };
-
 /** Hands calls to the triggers with their bytes untouched, since a signature is made over those. */
 export function addTriggerRoutes(app: FastifyInstance, server: Server, settings: TriggerRouteSettings): void {
   const { triggers, engine, installation, monitor } = server;
@@ -36,25 +35,28 @@ export function addTriggerRoutes(app: FastifyInstance, server: Server, settings:
   async function handle(
     request: FastifyRequest,
     reply: FastifyReply,
-    routes: keyof typeof NOBODY = 'router',
+    tests?: Router,
   ): Promise<unknown> {
     const { method, url, headers } = request;
     const queryAt = url.indexOf('?');
     const path = queryAt < 0 ? url : url.slice(0, queryAt);
     const preflightFor = method === 'OPTIONS' ? headers['access-control-request-method'] : undefined;
-    let match = triggers[routes].find(preflightFor ?? method, path);
-    if (!match) {
+    let router = tests ?? triggers.router;
+    let match = router.find(preflightFor ?? method, path);
+    if (!match && !tests) {
       // A script that publishes and then calls at once must not meet a 404.
       await triggers.refresh();
-      match = triggers[routes].find(preflightFor ?? method, path);
+      router = triggers.router;
+      match = router.find(preflightFor ?? method, path);
     }
     if (!match) {
-      const methods = methodsAt(triggers[routes], path).join(', ');
+      const methods = methodsAt(router, path).join(', ');
       if (methods && method === 'OPTIONS') return reply.code(204).header('allow', methods).send();
-      throw new MasarError('not-found', `${NOBODY[routes]} ${method} ${path}${methods && `; use ${methods}`}`);
+      const nobody = tests ? 'nobody is listening for a test event at' : 'no published workflow answers';
+      throw new MasarError('not-found', `${nobody} ${method} ${path}${methods && `; use ${methods}`}`);
     }
     // Set first, so that a page can read a refusal too.
-    if (headers.origin) reply.headers(corsHeaders(match.route, methodsAt(triggers[routes], path), headers));
+    if (headers.origin) reply.headers(corsHeaders(match.route, methodsAt(router, path), headers));
     if (preflightFor) return reply.code(204).send();
 
     return serve(request, reply, match.route, match.params);
@@ -98,7 +100,10 @@ export function addTriggerRoutes(app: FastifyInstance, server: Server, settings:
   for (const root of ['webhook', 'mcp']) app.all(`/${root}/*`, handle);
   for (const root of ['form', 'chat']) app.all(`/${root}/*`, { onSend: asPage }, handle);
   for (const root of ['webhook', 'form', 'chat', 'mcp'])
-    app.all(`/${root}-test/*`, (request, reply) => handle(request, reply, 'testRouter'));
+    app.all(`/${root}-test/*`, async (request, reply) => {
+      const { Listeners } = await import('../server/listeners.ts');
+      return handle(request, reply, await Listeners.of(server).router());
+    });
 
   const resumer = new Resumer(engine, installation.services, (...asked) => redirectToTask(installation, ...asked));
   const links: Record<string, (rest: string, call: Call) => Promise<Answer>> = {

@@ -1,8 +1,11 @@
 // Getting a test event for a trigger of a draft. The event is stored as a test execution in which no step runs.
-import { submit, type TriggerEvent } from '../engine/intake.ts';
+// Who listens is in the database, so the event may come to any process.
+import { submit } from '../engine/intake.ts';
 import { Options } from '../engine/options.ts';
+import type { Plan } from '../engine/plan.ts';
 import { planToTry } from '../operations/run-once.ts';
 import { prepareTrial } from '../operations/trials/trial.ts';
+import type { Services } from '../steps/define.ts';
 import type { ActiveTrigger, Route, Trigger } from '../triggers/define.ts';
 import { Router, routeName } from '../triggers/router.ts';
 import { optionsOf, type TriggerDefinition, triggerFields, type Workflow } from '../workflow/definition.ts';
@@ -22,7 +25,8 @@ const everyServer = new WeakMap<Server, Listeners>();
 
 export class Listeners {
   private readonly server: Server;
-  private readonly open = new Map<string, Listener>();
+  /** The routes of each listener, as this process has activated them. */
+  private readonly routes = new Map<string, Route[]>();
 
   private constructor(server: Server) {
     this.server = server;
@@ -39,62 +43,79 @@ export class Listeners {
     const { installation, engine } = this.server;
     const trial = await prepareTrial(installation, { workflow: draft, trigger: name, until: name });
     const plan = await planToTry(installation, trial.workflow, by);
-    const definition = plan.version.workflow.triggers.find((each) => each.name === name) as TriggerDefinition;
-    const kind = installation.catalog.triggers.get(definition.type) as Trigger;
-    const services = servicesFor(plan.version, installation.services);
-    const expressions = new Options(optionsOf(definition, triggerFields), kind, services.expressions);
-    const listener: Listener = { id: installation.ports.random.id(), state: 'listening', routes: [] };
-
-    const asTest = (event: TriggerEvent): TriggerEvent => {
-      if (listener.state !== 'listening') throw new MasarError('not-found', 'the test event has come; listen again');
-      listener.state = 'heard';
-      // A test must not use up an event's id. A page makes its own, by which it then finds its execution.
-      const delivery = definition.type === 'webhook' ? undefined : event.delivery;
-      return { ...event, delivery, fingerprint: undefined, mode: 'test', given: [], executionId: listener.id };
-    };
-    const store = installation.triggerStore;
-    const trigger: ActiveTrigger<Options['fixed']> = {
-      name,
-      plan,
-      engine,
-      store,
-      options: expressions.fixed,
-      expressions,
-      asTest,
-    };
-    listener.routes = ((kind.claims && kind.activate?.(trigger, services).routes) ?? []).map(atTestAddress);
-    if (listener.routes.length > 0) {
-      this.add(listener);
-      return listener;
+    const id = installation.ports.random.id();
+    const { kind, trigger, services, routes } = this.activate(id, plan, name);
+    if (routes.length > 0) {
+      await this.add(id, plan, name, routes);
+      return { id, state: 'listening', routes };
     }
     const items = (await kind.sample?.(trigger, services)) ?? trial.event.items;
     if (items.length === 0) throw new MasarError('no-sample', 'its source has no entry to test with', { step: name });
-    await submit(engine, asTest({ plan, trigger: name, items }), 0);
-    return listener;
+    await submit(engine, { plan, trigger: name, items, mode: 'test', given: [], executionId: id }, 0);
+    return { id, state: 'heard', routes };
   }
 
   async stateOf(id: string): Promise<Listener['state']> {
     if (await this.server.installation.ports.store.find(id)) return 'heard';
-    return this.open.has(id) ? 'listening' : 'ended';
+    return (await this.open()).has(id) ? 'listening' : 'ended';
   }
 
-  end(id: string): void {
-    this.open.delete(id);
-    this.serve();
+  async end(id: string): Promise<void> {
+    await this.server.installation.queries.deleteFrom('listeners').where('id', '=', id).execute();
   }
 
-  private serve(): void {
-    this.server.triggers.testRouter = new Router([...this.open.values()].flatMap(({ routes }) => routes));
+  async router(): Promise<Router> {
+    return new Router([...(await this.open()).values()].flat());
+  }
+
+  private async open(): Promise<ReadonlyMap<string, Route[]>> {
+    const { queries, ports } = this.server.installation;
+    const rows = await queries.selectFrom('listeners').selectAll().where('until', '>', ports.clock.now()).execute();
+    const open = new Map<string, Route[]>();
+    for (const { id, version_id, trigger_name } of rows) {
+      const plan = await ports.library.version(version_id);
+      const routes = this.routes.get(id) ?? this.activate(id, plan, trigger_name).routes;
+      this.routes.set(id, routes);
+      open.set(id, routes);
+    }
+    for (const id of this.routes.keys()) if (!open.has(id)) this.routes.delete(id);
+    return open;
   }
 
   /** It takes its addresses from whoever had them. They stay after the event, for the page that a form then shows. */
-  private add(listener: Listener): void {
+  private async add(id: string, { version }: Plan, name: string, routes: Route[]): Promise<void> {
+    const { queries, ports } = this.server.installation;
     const nameOf = ({ method, path }: Route): string => routeName(method, path);
-    const wanted = new Set(listener.routes.map(nameOf));
-    for (const { id, routes } of this.open.values()) if (routes.some((each) => wanted.has(nameOf(each)))) this.end(id);
-    this.open.set(listener.id, listener);
-    this.serve();
-    setTimeout(() => this.end(listener.id), limits.listeningMs).unref();
+    const wanted = new Set(routes.map(nameOf));
+    for (const [other, held] of await this.open()) if (held.some((each) => wanted.has(nameOf(each)))) await this.end(other);
+    const now = ports.clock.now();
+    await queries.deleteFrom('listeners').where('until', '<=', now).execute();
+    const row = { id, version_id: version.id, trigger_name: name, heard: 0, until: now + limits.listeningMs };
+    await queries.insertInto('listeners').values(row).execute();
+  }
+
+  private activate(
+    id: string,
+    plan: Plan,
+    name: string,
+  ): { kind: Trigger; trigger: ActiveTrigger<Options['fixed']>; services: Services; routes: Route[] } {
+    const { installation, engine } = this.server;
+    const { queries, triggerStore: store } = installation;
+    const definition = plan.version.workflow.triggers.find((each) => each.name === name) as TriggerDefinition;
+    const kind = installation.catalog.triggers.get(definition.type) as Trigger;
+    const services = servicesFor(plan.version, installation.services);
+    const expressions = new Options(optionsOf(definition, triggerFields), kind, services.expressions);
+    const submitTest: typeof submit = async (_engine, event, waitMs) => {
+      const unheard = queries.updateTable('listeners').where((row) => row.and({ id, heard: 0 }));
+      if (!(await unheard.set({ heard: 1 }).returning('id').executeTakeFirst()))
+        throw new MasarError('not-found', 'the test event has come; listen again');
+      // A test must not use up an event's id. A page makes its own, by which it then finds its execution.
+      const delivery = definition.type === 'webhook' ? undefined : event.delivery;
+      return submit(engine, { ...event, delivery, fingerprint: undefined, mode: 'test', given: [], executionId: id }, waitMs);
+    };
+    const trigger = { name, plan, engine, store, options: expressions.fixed, expressions, submitTest };
+    const routes = ((kind.claims && kind.activate?.(trigger, services).routes) ?? []).map(atTestAddress);
+    return { kind, trigger, services, routes };
   }
 }
 

@@ -19,8 +19,6 @@ const LOOK_EVERY_MS = 200;
 /** Keeps the triggers of the published workflows active, whichever process publishes them. */
 export class PublishedTriggers {
   router: Router = new Router([]);
-  /** The addresses at which someone listens for a test event. */
-  testRouter: Router = new Router([]);
   private readonly installation: Installation;
   private readonly engine: Engine;
   private readonly takesEvents: boolean;

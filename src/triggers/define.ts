@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import type { Readable } from 'node:stream';
 import type { z } from 'zod';
 import type { Engine } from '../engine/engine.ts';
-import type { TriggerEvent } from '../engine/intake.ts';
+import type { submit } from '../engine/intake.ts';
 import type { Options } from '../engine/options.ts';
 import type { Plan } from '../engine/plan.ts';
 import type { Services } from '../steps/define.ts';
@@ -59,8 +59,8 @@ export interface ActiveTrigger<Values> {
   expressions: Options;
   engine: Engine;
   store: TriggerStore;
-  /** Set while someone listens for a test event: it makes the event a test. */
-  asTest?(event: TriggerEvent): TriggerEvent;
+  /** Set while someone listens for a test event: it takes the event as a test. */
+  submitTest?: typeof submit;
 }
 
 export interface Activation {

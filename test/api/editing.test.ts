@@ -135,6 +135,13 @@ describe('a test event', () => {
     await eventually(() => expect(service.calls).toHaveLength(4));
   });
 
+  test('may come to another process than the one that was asked to listen', async () => {
+    const other = Listeners.of({ ...masar.server });
+    const { id } = await other.listen(orders('elsewhere', 'https://example.com'), 'Order', 'tester');
+    const answers = await Promise.all([1, 2].map(() => post('/webhook-test/elsewhere', event)));
+    expect([answers.map(({ status }) => status).sort(), await other.stateOf(id)]).toEqual([[200, 404], 'heard']);
+  });
+
   test('comes from a form, from one look at a source, or from the clock', async () => {
     const service = await startService(() => [{ id: 1 }, { id: 2 }]);
     const triggers = [

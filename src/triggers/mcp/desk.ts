@@ -83,7 +83,7 @@ export class McpDesk {
       throw new MasarError('too-large', `the arguments nest deeper than the limit of ${limits.nesting}`);
     const { name, plan, engine } = this.trigger;
     const event = { plan, trigger: name, items: [{ json }] };
-    return submit(engine, this.trigger.asTest?.(event) ?? event, limits.callerWaitMs);
+    return (this.trigger.submitTest ?? submit)(engine, event, limits.callerWaitMs);
   }
 }
 

@@ -56,7 +56,7 @@ export class ChatDesk extends Desk<ChatOptions, ChatLooks> {
     if (item.json.action === 'loadPreviousSession' && !options.history) return jsonAnswer(200, { data: [] });
     const identity = identify(call, { essence: JSON.stringify(item) }, { stated: undefined, known: undefined }, true);
     const event = { plan, trigger: name, items: [item], ...identity };
-    return this.answerer.answer(await submit(engine, this.trigger.asTest?.(event) ?? event, limits.callerWaitMs));
+    return this.answerer.answer(await (this.trigger.submitTest ?? submit)(engine, event, limits.callerWaitMs));
   }
 
   /** A call says something, or asks what has been said since. Either can be repeated without harm. */
@@ -99,7 +99,7 @@ export class ChatDesk extends Desk<ChatOptions, ChatLooks> {
       if (isOpen || visit.shown.some((each) => each.id === answers && each.answered)) return turn;
     }
     const event = { plan, trigger: name, items: [item], delivery: { eventId: `${sessionId}/${id}` } };
-    await submit(engine, this.trigger.asTest?.(event) ?? event, 0);
+    await (this.trigger.submitTest ?? submit)(engine, event, 0);
     return id;
   }
 

@@ -77,7 +77,7 @@ export class FormDesk extends Desk<FormTriggerOptions, FormLooks> {
       secrets: secrets.length > 0 ? secrets : undefined,
     };
     const scriptWaits = !wantsPage(call) && this.waits && !leadsTo(this.trigger, formPageStep.type);
-    const report = await submit(engine, this.trigger.asTest?.(event) ?? event, scriptWaits ? limits.callerWaitMs : 0);
+    const report = await (this.trigger.submitTest ?? submit)(engine, event, scriptWaits ? limits.callerWaitMs : 0);
     const location = `?${[call.url.split(/\?(.*)/)[1], `${VISIT}=${eventId}`].filter(Boolean).join('&')}`;
     if (wantsPage(call)) return { status: 303, headers: { location } };
     if (report.answer !== undefined) return sendable(report.answer as Reply, this.services.blobs);

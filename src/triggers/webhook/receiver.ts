@@ -56,7 +56,7 @@ export class Receiver {
     const secrets = secretsOfCall(call, pass);
     const event = { plan, trigger: name, items, output, secrets, delivery, fingerprint, refusal: verdict?.refusal };
 
-    const report = await submit(engine, this.trigger.asTest?.(event) ?? event, waits ? patienceMs : 0);
+    const report = await (this.trigger.submitTest ?? submit)(engine, event, waits ? patienceMs : 0);
     const { versionId = plan.version.id } = report;
     return (versionId === plan.version.id ? this.answerer : await this.answererOf(versionId)).answer(report);
   }

@@ -115,7 +115,7 @@ export const trialRoutes = [
     output: nothing,
     audit: { action: 'execution.stop-listening', about: ({ id }) => ({ subject: id }) },
     async handle({ id }, context) {
-      listenersOf(context).end(id);
+      await listenersOf(context).end(id);
       return {};
     },
   }),
