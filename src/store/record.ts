@@ -1,5 +1,6 @@
 import { type RawBuilder, sql } from 'kysely';
 import type { Cipher } from '../credentials/cipher.ts';
+import { NOT_UNDONE } from '../engine/ending.ts';
 import type { ExecutionRow, Status } from '../engine/store.ts';
 import { BUILT_IN } from '../workflow/definition.ts';
 import type { Queries } from './database.ts';
@@ -23,6 +24,7 @@ export interface ExecutionFilter {
 export const NOT_SUCCEEDED = sql<boolean>`status <> 'succeeded'`;
 export const OF_USERS = sql<boolean>`workflow_id not like ${sql.lit(`${BUILT_IN}%`)}`;
 export const DEAD_LETTER = sql<boolean>`dead_letter = 1 and ${OF_USERS}`;
+export const AWAITS_UNDO = sql<boolean>`(status = 'canceled' and failure like ${`%"${NOT_UNDONE.code}"%`})`;
 
 /** An id begins with the time at which it was made, so a span of time is a span of ids. */
 export function idPrefixAt(time: number): string {

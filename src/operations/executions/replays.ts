@@ -42,7 +42,8 @@ export async function startReplay({ queries, ports }: Workplace, request: Replay
     .selectFrom('executions')
     .select([sql.val(id).as('replay_id'), sql.lit(0).as('begun'), 'ended_at', 'id', 'claim'])
     .where(DEAD_LETTER)
-    .where('status', '=', status)
+    // Compensations run in bulk only for someone who has chosen that very group.
+    .where((row) => (cause ? row('status', '=', status).or(AWAITS_UNDO) : row('status', '=', status)))
     .orderBy('ended_at')
     .limit(Math.min(most ?? limits.replayedAtOnce, limits.replayedAtOnce));
   if (workflowId) chosen = chosen.where('workflow_id', '=', workflowId);

@@ -1,8 +1,7 @@
-import { NOT_UNDONE } from '../../engine/ending.ts';
 import { sql } from 'kysely';
 import type { ExecutionRow } from '../../engine/store.ts';
 import type { Queries } from '../database.ts';
-import { DEAD_LETTER, NOT_SUCCEEDED, OF_USERS } from '../record.ts';
+import { AWAITS_UNDO, DEAD_LETTER, NOT_SUCCEEDED, OF_USERS } from '../record.ts';
 import { executionRow } from '../rows.ts';
 
 /** The dead letters of one workflow that have one step and cause. */
@@ -50,6 +49,5 @@ export async function countDoubts(queries: Queries): Promise<number> {
   const counted = queries.selectFrom('executions').select(({ fn }) => fn.countAll<number>().as('count'));
   // Written so that the index by status is used, which spares a look at every failure.
   const doubts = sql<boolean>`${NOT_SUCCEEDED} and status in ('in-doubt', 'canceled') and dead_letter + 0 = 1`;
-  const unsettled = counted.where(doubts).where('failure', 'not like', `%"${NOT_UNDONE.code}"%`);
-  return (await unsettled.where(OF_USERS).executeTakeFirstOrThrow()).count;
+  return (await counted.where(doubts).where(sql<boolean>`not ${AWAITS_UNDO}`).where(OF_USERS).executeTakeFirstOrThrow()).count;
 }
