@@ -26,7 +26,7 @@ export type Cast = [Member, ...Member[]];
 
 /** `candidates` are read only as far as needed. Of two with one id, the first counts. */
 export async function gatherCast(main: Member, candidates: AsyncIterable<Member>): Promise<Cast> {
-  requireRunnable(main.workflow);
+  requireRunnable(main.workflow, catalog);
   const source = candidates[Symbol.asyncIterator]();
   const known = new Map([[idOf(main.workflow), main]]);
   async function readOn(): Promise<boolean> {
@@ -118,5 +118,5 @@ function calledBy({ workflow: { steps, settings, code }, callsNone }: Member): (
 }
 
 function isCallable({ workflow }: Member): boolean {
-  return workflow.triggers.some(({ type }) => type === CALL_TRIGGER) && unsupportedIn(workflow).length === 0;
+  return workflow.triggers.some(({ type }) => type === CALL_TRIGGER) && unsupportedIn(workflow, catalog).length === 0;
 }

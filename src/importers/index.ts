@@ -122,7 +122,7 @@ export function checked(workflow: Workflow, catalog: Catalog, findings: Finding[
   findings.push(...checkWorkflow(workflow as Json, catalog));
   if (findings.some(({ level }) => level === 'error')) return { unsupported: [], findings };
   for (const task of setupTasks(workflow, catalog)) findings.push({ level: 'note', code: 'setup', ...task });
-  return { workflow, unsupported: unsupportedIn(workflow), findings };
+  return { workflow, unsupported: unsupportedIn(workflow, catalog), findings };
 }
 
 export function unreadable(error: unknown): Reading {

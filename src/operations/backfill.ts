@@ -64,7 +64,7 @@ export class Backfill {
   static async prepare(workplace: Workplace, request: BackfillRequest): Promise<Backfill> {
     const row = await requireWorkflow(workplace.queries, request.workflowId);
     const plan = await workplace.ports.library.version(versionInForce(row));
-    requireRunnable(plan.version.workflow);
+    requireRunnable(plan.version.workflow, workplace.catalog);
     const backfill = new Backfill(workplace, plan, request);
     await backfill.choose(request);
     return backfill;

@@ -39,7 +39,7 @@ export async function runOnce(workplace: Workplace, request: Trial & Following):
     return callee ? planToTry(workplace, callee, by) : library.published(id);
   };
   const ports = { ...workplace.ports, library: { ...library, published } };
-  requireRunnable(workflow);
+  requireRunnable(workflow, workplace.catalog);
   const trigger = triggerToTry(workflow, request.trigger);
   const submission = {
     plan: await planToTry(workplace, workflow, by),

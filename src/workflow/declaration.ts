@@ -25,6 +25,8 @@ export interface Declaration<Schema extends z.ZodObject = z.ZodObject> {
   check?(written: JsonObject, whole: Readonly<Record<string, unknown>>): Problem[];
   /** Mistakes in source code among the options. They weigh as much as mistakes in expressions. */
   checkCode?(written: JsonObject, hasStep: (name: string) => boolean): Problem[];
+  /** What that source code needs and Masar does not have. */
+  lacks?(written: JsonObject): Problem[];
 }
 
 export interface StepDeclaration<Schema extends z.ZodObject = z.ZodObject> extends Declaration<Schema> {

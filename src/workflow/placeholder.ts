@@ -1,8 +1,10 @@
 import { z } from 'zod';
-import type { Problem } from './declaration.ts';
-import type { Workflow } from './definition.ts';
+import type { Catalog, Declaration, Problem } from './declaration.ts';
+import type { TriggerDefinition, Workflow } from './definition.ts';
+import { lackedBy } from './environment.ts';
 import { jsonValue } from './fields.ts';
-import { type JsonObject, valueAt } from './json.ts';
+import { formatPath, type JsonObject, stringsIn, valueAt } from './json.ts';
+import { isTemplate, splitTemplate } from './template.ts';
 
 export const PLACEHOLDER = 'placeholder';
 export const MOST_PLACEHOLDER_PORTS = 100;
@@ -28,16 +30,27 @@ export const placeholderDeclaration = {
     Array.from({ length: Number(written.outputs ?? 1) }, (_, index) => String(index)),
 };
 
-/** What keeps a workflow from running. A disabled placeholder does nothing, so it lacks nothing. */
-export function unsupportedIn({ triggers, steps }: Workflow): Unsupported[] {
-  return [...triggers, ...steps]
-    .filter(({ type, disabled }) => type === PLACEHOLDER && !disabled)
-    .flatMap(({ name, missing, original }) => {
-      const type = valueAt(original, ['type']);
-      return (missing as string[]).map((message) => ({
-        step: name,
-        ...(typeof type === 'string' && { type }),
-        message,
-      }));
-    });
+/** What keeps a workflow from running. What is disabled does nothing, so it lacks nothing. */
+export function unsupportedIn({ triggers, steps }: Workflow, catalog: Catalog): Unsupported[] {
+  const inEach = (nodes: TriggerDefinition[], types: ReadonlyMap<string, Declaration>): Unsupported[] =>
+    nodes
+      .filter(({ disabled }) => !disabled)
+      .flatMap((node) => lackOf(node, types.get(node.type)).map((each) => ({ step: node.name, ...each })));
+  return [...inEach(triggers, catalog.triggers), ...inEach(steps, catalog.steps)];
+}
+
+function lackOf(node: TriggerDefinition, declaration: Declaration | undefined): Unsupported[] {
+  if (node.type === PLACEHOLDER) {
+    const type = valueAt(node.original, ['type']);
+    return (node.missing as string[]).map((message) => ({ ...(typeof type === 'string' && { type }), message }));
+  }
+  const { note: _, ...written } = node as JsonObject;
+  const inTemplates = [...stringsIn(written)]
+    .filter(([text, path]) => isTemplate(text) && !declaration?.literal?.includes(String(path[0])))
+    .flatMap(([text, path]) =>
+      splitTemplate(text)
+        .flatMap((part) => ('tree' in part ? lackedBy(part.tree) : []))
+        .map((message) => ({ field: formatPath(path), message })),
+    );
+  return [...(declaration?.lacks?.(written) ?? []), ...inTemplates];
 }

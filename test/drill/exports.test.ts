@@ -31,9 +31,23 @@ test('asking what is no address fails with the cause', async () => {
   expect(error).toMatchObject({ code: 'bad-option', message: expect.stringMatching(/^who is asked: .*"nobody"/) });
 });
 
-test('an import that reads $env is warned of', () => {
-  const parameters = { url: '={{ $env.API }}/orders' };
-  const nodes = [{ name: 'Get', type: 'n8n-nodes-base.httpRequest', typeVersion: 4.2, position: [0, 0], parameters }];
-  const { findings } = readDocument({ nodes, connections: {} }, catalog);
-  expect(findings).toContainEqual(expect.objectContaining({ level: 'warning', code: 'no-environment', step: 'Get' }));
+test.each([
+  ['httpRequest', 4.2, { url: '={{ $env.API }}/orders' }, ['$env']],
+  ['httpRequest', 4.2, { url: '=https://example.com/$env.x/{{ $json.$env }}' }, []],
+  ['code', 2, { jsCode: "const { key } = $secrets.vault; require('axios'); require('crypto')" }, ['$secrets', 'axios']],
+  ['code', 2, { jsCode: "try { require('axios'); $env.A } catch {} // $secrets.a" }, []],
+])('an import of %s %d with %j cannot run for want of %j', (type, typeVersion, parameters, lacked) => {
+  const nodes = [{ name: 'Get', type: `n8n-nodes-base.${type}`, typeVersion, position: [0, 0], parameters }];
+  const { unsupported, workflow } = readDocument({ nodes, connections: {} }, catalog);
+  expect(unsupported).toMatchObject(lacked.map((name) => ({ step: 'Get', message: expect.stringContaining(name) })));
+  expect(workflow.steps[0].type).not.toBe('placeholder');
+});
+
+test.each([
+  [{ type: 'ai.prompt', prompt: 'Hi', model: { provider: 'ollama', name: 'qwen3' } }, 'ollama has no usual address'],
+  [{ type: 'http', url: 'https://example.com', onError: 'branch' }, 'no step follows its output "error"'],
+])('%j does not pass the check', async (step, message) => {
+  await catalog.load([step.type]);
+  const document = { name: 'Flow', triggers: [{ name: 'Start', type: 'manual' }], steps: [{ name: 'Step', ...step }] };
+  expect(readDocument(document, catalog).findings).toMatchObject([{ level: 'error', message: expect.stringContaining(message) }]);
 });

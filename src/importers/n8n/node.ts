@@ -4,7 +4,7 @@ import type { Catalog } from '../../workflow/declaration.ts';
 import { stepFields } from '../../workflow/definition.ts';
 import { describeFailure, messageOf } from '../../workflow/error.ts';
 import { explain, fieldOf } from '../../workflow/issues.ts';
-import { type JsonObject, plainJson, stringsIn } from '../../workflow/json.ts';
+import { type JsonObject, plainJson } from '../../workflow/json.ts';
 import { MOST_PLACEHOLDER_PORTS, PLACEHOLDER } from '../../workflow/placeholder.ts';
 import type { Attachments } from './attachments.ts';
 import type { N8nNode } from './file.ts';
@@ -15,7 +15,6 @@ import type { Translator } from './translator.ts';
 import { toolTranslatorsOf, translatorsOf } from './translators.ts';
 
 const TRIGGER_TYPE = /(trigger|\.cron|\.interval|\.emailReadImap|\.webhook)$/i;
-const READS_ENVIRONMENT = /\$(env|secrets)\??[.[]/;
 
 export interface Translated {
   kind: 'trigger' | 'step';
@@ -98,8 +97,6 @@ function attempt(
     if (problems.length > 0)
       return problems.map((each) => `${type}: ${blank ? 'its parameters are blank; ' : ''}${each}`);
 
-    if ([...stringsIn(definition)].some(([text]) => READS_ENVIRONMENT.test(text)))
-      report.warn('no-environment', 'it fails where it reads $env or $secrets; use $vars or a credential', name);
     if (blank) report.note('blank-parameters', "its parameters are blank, so it runs with n8n's defaults", name);
     report.findings.push(...reader.findings, ...reader.folded.flatMap(({ findings }) => findings));
     return { kind, definition, folded: reader.folded.map((part) => part.node.name) };

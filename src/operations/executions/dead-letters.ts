@@ -22,7 +22,7 @@ export async function replayExecution(
     versionId = versionInForce(workflow);
     const { workflow: written } = await readVersion(queries, versionId);
     if (!workflow.publishedVersion) await requireValid(written, workplace.catalog);
-    requireRunnable(written);
+    requireRunnable(written, workplace.catalog);
   }
   await replay(ports, id, { by, versionId });
 }

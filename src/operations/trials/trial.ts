@@ -55,7 +55,7 @@ export async function prepareTrial(workplace: Workplace, request: TrialRequest):
   const fixed = new Map(given.flatMap(({ step, runs }) => runs.map((run) => [step, run] as const)));
   const workflow = partOf(whole, allEdges, kept, new Set(fixed.keys()));
   await requireValid(workflow, { ...catalog, looseEnds: true });
-  requireRunnable(workflow);
+  requireRunnable(workflow, catalog);
 
   const source = request.event ? undefined : holderOfEvent(whole, trigger, pins, earlier);
   const { items, output, secrets } = source?.history.start ?? eventFor(workplace, whole, trigger, request.event ?? {});

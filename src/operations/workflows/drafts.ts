@@ -70,7 +70,7 @@ export async function reviewDraft(
   const isValid = own.every(({ level }) => level !== 'error');
   return [
     ...own,
-    ...as('error', 'unsupported', isValid ? unsupportedIn(workflow) : []),
+    ...as('error', 'unsupported', isValid ? unsupportedIn(workflow, catalog) : []),
     ...as('error', 'credential-refused', await refusedCredentials(credentials.store, queries, workflow, by)),
     ...as('warning', 'credential', await credentialProblems(credentials.store, workflow)),
     ...(isValid ? reviewWorkflow(workflow, catalog, await loadFacts(workplace)) : []),

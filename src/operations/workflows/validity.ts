@@ -26,8 +26,8 @@ export function refusalFor(findings: Finding[]): MasarError {
   return new MasarError(code, message, { step, field, details: plainJson({ findings }) });
 }
 
-export function requireRunnable(workflow: Workflow): void {
-  const unsupported = unsupportedIn(workflow);
+export function requireRunnable(workflow: Workflow, catalog: Catalog): void {
+  const unsupported = unsupportedIn(workflow, catalog);
   if (unsupported.length > 0)
     throw new MasarError(
       'unsupported',

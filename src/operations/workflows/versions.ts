@@ -165,7 +165,8 @@ async function publishVersion(
 ): Promise<void> {
   const { workflow } = version;
   const store = workplace.credentials.store.within(transaction);
-  requireRunnable(workflow);
+  await workplace.catalog.load(typesIn(workflow));
+  requireRunnable(workflow, workplace.catalog);
   if (!workflow.owner) throw new MasarError('refused', 'publishing needs an owner; name one', { field: 'owner' });
   if ((await findPerson(transaction, workflow.owner))?.status === 'disabled')
     throw new MasarError('refused', `its owner, ${workflow.owner}, is disabled; name another`, { field: 'owner' });

@@ -11,7 +11,7 @@ import { parseJson } from '../http/fields.ts';
 import { webUrl } from '../http/request.ts';
 import { readText } from '../item-files.ts';
 import type { Context as StateContext } from '../state/operate.ts';
-import type { Connection } from './options.ts';
+import { type Connection, noAddress } from './options.ts';
 import { PROVIDERS, type Provider } from './providers.ts';
 
 /** One item of one run. */
@@ -50,10 +50,7 @@ export class Endpoint {
     const given =
       model.url ?? (model.credential && (await work.services.credentials.baseUrl(model.credential, origin)));
     const base = given || origin;
-    if (!base) {
-      const message = `${model.provider} has no usual address; give its \`url\`, or a credential with a \`baseUrl\``;
-      throw new MasarError('bad-option', message, { field: 'model.url' });
-    }
+    if (!base) throw new MasarError('bad-option', noAddress(model.provider), { field: 'model.url' });
     if (!model.name) throw new MasarError('bad-option', 'no model is named', { field: 'model.name' });
     const url = webUrl(base, 'model.url');
     return new Endpoint(work, model, url.origin + (url.pathname.replace(/\/+$/, '') || path));

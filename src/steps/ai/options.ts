@@ -4,6 +4,7 @@ import { HTTP_KINDS } from '../../credentials/kinds/index.ts';
 import type { FileHandle, Item, NewItem } from '../../engine/item.ts';
 import type { StepContext } from '../../engine/step.ts';
 import { binaryFieldsOf } from '../../expression/binary.ts';
+import type { Problem } from '../../workflow/declaration.ts';
 import type { Effect } from '../../workflow/effect.ts';
 import { codeIn, duration, jsonObject, jsonValue, text, type Values } from '../../workflow/fields.ts';
 import { isObject, type Json, type JsonObject, plainJson, spelled } from '../../workflow/json.ts';
@@ -106,13 +107,29 @@ export async function resultFor(
   return { json: isObject(shaped) ? shaped : { [String(into)]: shaped } };
 }
 
+const MODEL_FIELDS = ['model', 'fallback', 'repairModel', 'embeddings'];
+
+const providerNamed = (name: Json): Provider | undefined => (PROVIDERS as Record<string, Provider>)[String(name)];
+
+export function noAddress(provider: Json): string {
+  return `${provider} has no usual address; give its \`url\`, or a credential with a \`baseUrl\``;
+}
+
+export function checkAddresses(written: JsonObject): Problem[] {
+  return MODEL_FIELDS.flatMap((field) => {
+    const model = written[field];
+    const { provider = 'openai', url, credential } = isObject(model) ? model : ({} as JsonObject);
+    const known = providerNamed(provider);
+    return known && !(known.origin || url || credential) ? { field: `${field}.url`, message: noAddress(provider) } : [];
+  });
+}
+
 /** Asking a model costs money, and changes nothing. */
-export function modelEffect({ model, fallback, repairModel, embeddings }: JsonObject): Effect {
-  const systems = [model, fallback, repairModel, embeddings]
+export function modelEffect(written: JsonObject): Effect {
+  const systems = MODEL_FIELDS.map((field) => written[field])
     .filter(isObject)
     .flatMap(({ provider = 'openai', url }) => {
-      const usual = (PROVIDERS as Record<string, Provider>)[String(provider)]?.origin;
-      return httpEffect({ url: url ?? usual ?? '' }).systems;
+      return httpEffect({ url: url ?? providerNamed(provider)?.origin ?? '' }).systems;
     });
   return { safety: 'read', systems };
 }

@@ -1,6 +1,8 @@
+import type { AnyNode } from 'acorn';
 import { full } from 'acorn-walk';
 import { moduleNamed, noSuchModule } from '../../expression/modules.ts';
 import type { Problem } from '../../workflow/declaration.ts';
+import { lackedBy } from '../../workflow/environment.ts';
 import { isVariable, literalText, parseCode, stepNamedBy } from '../../workflow/template.ts';
 
 /** What can be seen to be wrong without running the code. */
@@ -13,9 +15,16 @@ export function checkSource(source: string, hasStep: (name: string) => boolean):
   full(tree, (node) => {
     const step = ownsDollar ? undefined : stepNamedBy(node);
     if (step !== undefined && !hasStep(step)) messages.add(`the code names "${step}", but there is no such step`);
-    if (node.type !== 'CallExpression' || !isVariable(node.callee, 'require')) return;
-    const module = literalText(node.arguments[0]);
-    if (module !== undefined && !moduleNamed(module)) messages.add(noSuchModule(module));
   });
   return [...messages].map((message) => ({ field: 'code', message }));
+}
+
+export function lackedBySource(source: string): Problem[] {
+  const tree = parseCode(source);
+  return typeof tree === 'string' ? [] : lackedBy(tree, missingModule).map((message) => ({ field: 'code', message }));
+}
+
+function missingModule(node: AnyNode): string | undefined {
+  const module = node.type === 'CallExpression' && isVariable(node.callee, 'require') && literalText(node.arguments[0]);
+  return module && !moduleNamed(module) ? noSuchModule(module) : undefined;
 }

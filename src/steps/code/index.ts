@@ -9,7 +9,7 @@ import { isObject, type JsonObject } from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
 import { defineStep, type Services } from '../define.ts';
 import { readStaticData, type StaticData, saveStaticData } from '../state/static-data.ts';
-import { checkSource } from './check.ts';
+import { checkSource, lackedBySource } from './check.ts';
 import { contentOf } from './content.ts';
 import { codeEffect, formulaInCode } from './effect.ts';
 import { Requests } from './requests.ts';
@@ -56,6 +56,7 @@ export const code = defineStep({
   literal: Object.keys(options.shape),
   evaluates: 'first',
   checkCode: (written, hasStep) => checkSource(String(written.code), hasStep),
+  lacks: ({ code }) => lackedBySource(String(code)),
   effect: ({ code }) => codeEffect(String(code)),
   formulaFor: ({ code }, field) => formulaInCode(String(code), field),
   async run(context, services) {
