@@ -11,6 +11,12 @@ const table = text.describe('The id of the table.');
 const row = text.describe('The id of the row.');
 type Target = { table: string; row?: string };
 
+/** Of two deletions that race, the later is told so with a 400. */
+const GONE: Request['rules'] = [
+  ...(GONE_IS_DONE.rules ?? []),
+  { status: [400], field: 'error', is: ['ERROR_CANNOT_DELETE_ALREADY_DELETED_ITEM'], means: 'done' },
+];
+
 export const family = defineConnector({
   name: 'baserow',
   title: 'Baserow',
@@ -83,7 +89,7 @@ export const family = defineConnector({
       summary: 'Deletes a row.',
       safety: 'repeatable',
       options: { table, row },
-      request: (options) => ({ method: 'DELETE', path: rowsOf(options).path, ...GONE_IS_DONE }),
+      request: (options) => ({ method: 'DELETE', path: rowsOf(options).path, rules: GONE }),
       output: succeeded,
     }),
   },

@@ -11,7 +11,7 @@ import { requiredFile } from '../item-files.ts';
 import { batchesOf } from './batches.ts';
 import { Client } from './client.ts';
 import { type Call, limit, type Operation, type Result, Routed, WithFiles } from './operation.ts';
-import type { Service } from './service.ts';
+import { asBadReply, type Service } from './service.ts';
 
 export interface Connector extends Service {
   /** Each becomes the type of step `name.operation`. */
@@ -46,7 +46,12 @@ function stepFor(service: Service, type: string, operation: Operation): Step {
     type,
     summary,
     options: z.strictObject({ ...connectionOptions(service), ...options, ...('list' in operation && { limit }) }),
-    effect: () => ({ safety, systems: [service.name], looksUp, remedy: CALL_IT_REPEATABLE }),
+    effect: (written) => ({
+      safety,
+      systems: [service.name],
+      looksUp: typeof looksUp === 'function' ? looksUp(written) : looksUp,
+      remedy: CALL_IT_REPEATABLE,
+    }),
     ...{ literal, check, outputs, heededOutputs },
     run: (context, services) => runOperation(service, operation, context, services),
   };
@@ -65,7 +70,7 @@ function runOperation(
     const { safety } = operation;
     const api = new Client({ service, credentials, sender: context, credential, timeout, index, safety });
     const call: Call = { api, item, index, context, services, file: (name) => requiredFile(item, name) };
-    return itemsOf(await (batched ? batched(call) : resultOf(operation, options, call)));
+    return itemsOf(await (batched ? batched(call) : resultOf(operation, options, call)).catch(asBadReply(service.title)));
   }, operation.atOnce);
 }
 

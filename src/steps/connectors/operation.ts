@@ -52,7 +52,7 @@ interface Common<Shape extends z.ZodRawShape>
    */
   safety: Safety;
   /** Its writes have a `verify`. The review and the editor cannot see that in a request, which is made at run time. */
-  looksUp?: boolean;
+  looksUp?: boolean | ((written: JsonObject) => boolean);
   /** Beside `credential` and `timeout`, which every operation has. */
   options: Shape;
   /** How many items it works on at once. Default: one. */

@@ -29,7 +29,7 @@ export async function* pagesOf(
       throw new MasarError('too-large', `the list has more than the limit of ${limits.pages} pages`);
     const reply = await exchange({ sample: () => (items ? {} : []), ...request });
     // Some services leave out a list that is empty.
-    const entries = fieldOf(reply.body, items) ?? [];
+    const entries = fieldOf(reply.body, items) ?? (isObject(reply.body) || !reply.body ? [] : undefined);
     if (!Array.isArray(entries)) throw new MasarError('bad-reply', `the reply has no list${items && ` at ${items}`}`);
     yield entries.slice(0, limit - count);
     count += entries.length;

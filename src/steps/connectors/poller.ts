@@ -7,7 +7,7 @@ import { MINUTE } from '../../workflow/time.ts';
 import type { Services } from '../define.ts';
 import { Client } from './client.ts';
 import { connectionOptions } from './define.ts';
-import type { Service, Sparse } from './service.ts';
+import { asBadReply, type Service, type Sparse } from './service.ts';
 
 export interface Watching<Cursor> extends Look<Cursor> {
   api: Client;
@@ -45,9 +45,11 @@ export function connectorPoller<Shape extends z.ZodRawShape, Cursor = never>(
       return {
         ...traits,
         identity: () => JSON.stringify([service.name, name, identity(own)]),
-        pages(look) {
+        async *pages(look) {
           const api = new Client({ ...connection, sender: look.sender, safety: 'read' });
-          return pages(own, { ...look, api, services, now: engine.ports.clock.now(), zone: plan.settings.timezone });
+          try {
+ yield* pages(own, { ...look, api, services, now: engine.ports.clock.now(), zone: plan.settings.timezone });
+} catch (error) { asBadReply(service.title)(error); }
         },
       };
     },

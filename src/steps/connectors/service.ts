@@ -103,3 +103,12 @@ export function path(parts: readonly string[], ...values: (string | number)[]): 
     return done + encodeURIComponent(value) + parts[index + 1];
   }, parts[0] ?? '');
 }
+
+/** Connectors take a reply to be as its service documents it. Code that trips over another is told of as that. */
+export function asBadReply(title: string): (error: unknown) => never {
+  return (error) => {
+    if (!(error instanceof TypeError)) throw error;
+    const message = `${title} answered with success, but not in the form that it documents; is the address right? (${error.message})`;
+    throw new MasarError('bad-reply', message, {}, { cause: error });
+  };
+}

@@ -35,12 +35,12 @@ export const family = defineConnector({
         filters: jsonObject
           .default({})
           .describe(
-            "Shopify's own, such as `created_at_min`. Without `status: any`, it lists only open orders, and without the scope read_all_orders only those of the last 60 days.",
+            "Shopify's own, such as `created_at_min`. Orders have any `status`, unless it names one. Without the scope read_all_orders, Shopify gives those of the last 60 days.",
           ),
         limit,
       },
       run: ({ resource, filters, limit }, { api }) =>
-        api.list({ path: `${API}/${resource}s.json`, query: filters }, { items: `${resource}s`, limit }),
+        api.list({ path: `${API}/${resource}s.json`, query: { status: resource === 'order' ? 'any' : undefined, ...filters } }, { items: `${resource}s`, limit }),
     }),
 
     get: operation({

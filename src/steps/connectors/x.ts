@@ -1,5 +1,7 @@
 // Version 2 of the API of X, formerly Twitter.
 import { z } from 'zod';
+import type { ReplyRule } from '../../outbound/http-dialect.ts';
+import { MasarError } from '../../workflow/error.ts';
 import { text } from '../../workflow/fields.ts';
 import type { JsonObject } from '../../workflow/json.ts';
 import type { Client } from './client.ts';
@@ -15,8 +17,11 @@ const post = text
 const user = text.describe("A person's id, or `@name`.");
 const media = textList.default([]).describe('The ids of pictures or videos that X already has.');
 
-const dataOf = async (api: Client, request: Request): Promise<JsonObject> =>
-  (await api.send<{ data: JsonObject }>(request)).data;
+async function dataOf(api: Client, request: Request): Promise<JsonObject> {
+  const { data } = await api.send<{ data?: JsonObject }>(request);
+  if (data) return data;
+  throw new MasarError('bad-reply', 'X answered with success, but with no `data`');
+}
 
 function userRequest(who: string | undefined): Request {
   if (who === undefined) return { path: '/2/users/me' };
@@ -27,6 +32,12 @@ const REPOSTED: Request['rules'] = [
   { status: [400], field: 'errors.0.message', includes: 'already retweeted', afterDoubt: true, means: 'done' },
 ];
 
+/** The usual header then still names the end of the quarter of an hour. */
+function dailyCap(of: 'user' | 'app'): ReplyRule {
+  const cap = `x-${of}-limit-24hour`;
+  return { status: [429], header: `${cap}-remaining`, is: ['0'], means: 'temporary', pauseUntilHeader: `${cap}-reset` };
+}
+
 function marking(summary: string, list: string): Operation {
   return operation({
     summary,
@@ -35,7 +46,7 @@ function marking(summary: string, list: string): Operation {
     async run({ post }, { api }) {
       const { id } = await dataOf(api, userRequest(undefined));
       const request = { path: path`/2/users/${String(id)}/${list}`, json: { tweet_id: post }, rules: REPOSTED };
-      return (await dataOf(api, { method: 'POST', ...request })) ?? { retweeted: true };
+      return (await api.send({ method: 'POST', ...request })).data ?? { retweeted: true };
     },
   });
 }
@@ -50,6 +61,8 @@ export const family = defineConnector({
     messages: ['detail', 'errors.0.detail', 'errors.0.message'],
     rules: [
       { field: 'title', is: ['UsageCapExceeded'], means: 'permanent' },
+      dailyCap('user'),
+      dailyCap('app'),
       { status: [429], means: 'temporary', pauseUntilHeader: 'x-rate-limit-reset' },
       // A 200 with errors has failed only if it has no data.
       { status: [200], field: 'data', means: 'done' },

@@ -153,6 +153,9 @@ describe('PDF', () => {
     ];
     const pdf = `%PDF-1.4\n${objects.map((body, at) => `${at + 1} 0 obj\n${body}\nendobj\n`).join('')}trailer<</Root 1 0 R>>`;
     expect(await withFile(pdf, { type: 'from-pdf' })).toMatchObject([{ text: 'Invoice 7\nPaid', numpages: 1 }]);
+    const scan = pdf.replace(/BT.*ET/, '');
+    expect(await withFile(scan, { type: 'from-pdf' })).toContain('it may be a scan');
+    expect(await withFile(scan, { type: 'from-pdf', allowEmpty: true })).toMatchObject([{ text: '' }]);
     expect(await withFile('words', { type: 'from-pdf' })).toContain('cannot be read as a PDF');
   });
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { MasarError } from '../../workflow/error.ts';
 import { text } from '../../workflow/fields.ts';
 import { count } from '../data/fields.ts';
 import { defineStep } from '../define.ts';
@@ -14,6 +15,7 @@ export const fromPdf = defineStep({
     ...sourceOptions.shape,
     joinPages: z.boolean().default(true).describe('Off, `text` is a list of pages.'),
     maxPages: count.default(0).describe('Read only this many pages; 0 reads all.'),
+    allowEmpty: z.boolean().default(false).describe('Give empty text for a file that has none, such as a scan, instead of failing.'),
     credential: keyCredential,
     password: text
       .optional()
@@ -27,8 +29,11 @@ export const fromPdf = defineStep({
       const password = options.credential ? await keyIn(credentials, options.credential, 'secret') : options.password;
       const order = { password, maxPages: options.maxPages };
       const { pages, facts } = await blobs.withPath(file, (path) => converter.run('readPdf', { ...order, path }));
-      if (pages.every((page) => page.trim() === ''))
-        context.log('warn', `${nameOf(file)} holds no text; it may be a scan`);
+      if (pages.every((page) => page.trim() === '')) {
+        const message = `${nameOf(file)} holds no text; it may be a scan`;
+        if (!options.allowEmpty) throw new MasarError('no-text', message);
+        context.log('warn', message);
+      }
       return withFields(afterReading(item, options), options, {
         ...facts,
         text: options.joinPages ? pages.join('\n\n') : pages,

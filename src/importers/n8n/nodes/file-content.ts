@@ -24,6 +24,7 @@ export const extractFromFile: Translator = {
     if (operation === 'pdf')
       return {
         type: 'from-pdf',
+        allowEmpty: true,
         joinPages: node.value('options.joinPages'),
         maxPages: node.value('options.maxPages'),
         password: node.value('options.password') || undefined,
@@ -44,6 +45,7 @@ export const readPdf: Translator = {
   kind: 'step',
   translate: (node) => ({
     type: 'from-pdf',
+    allowEmpty: true,
     file: node.value('binaryPropertyName', 'data'),
     password: (node.flag('encrypted') && node.value('password')) || undefined,
     keep: false,

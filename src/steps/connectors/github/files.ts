@@ -11,6 +11,8 @@ import { type Repo, repo, repoOf } from './service.ts';
 
 type Content = JsonObject & { name: string; sha: string; content?: string; encoding?: string };
 
+const MOST_LISTED = 1000;
+
 const file = { ...repo, path: text.describe('The path of the file in the repository.') };
 const ref = text.optional().describe('A branch, tag or commit. Default: the default branch.');
 const person = z.strictObject({ name: text, email: text }).optional();
@@ -61,10 +63,15 @@ export const fileOperations = {
   }),
 
   'list-files': operation({
-    summary: 'Lists a folder, up to 1,000 entries.',
+    summary: 'Lists a folder. One of 1,000 entries or more fails, since GitHub would cut it short.',
     safety: 'read',
     options: { ...repo, path: text.default('').describe('Default: the top of the repository.'), ref },
     request: (options) => ({ path: contentsOf(options), query: { ref: options.ref } }),
+    output(entries: Content[]) {
+      if (entries.length === MOST_LISTED)
+        throw new MasarError('too-large', `GitHub lists only ${MOST_LISTED} entries of a folder; use its API for trees`);
+      return entries;
+    },
   }),
 
   'put-file': operation({

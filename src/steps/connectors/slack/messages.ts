@@ -10,6 +10,7 @@ import { channel, read, timestamp, write } from './service.ts';
 
 /** The most that the text of a section holds. */
 const SECTION_LENGTH = 3000;
+const CHANNEL_ID = /^[CDG][A-Z\d]+$/;
 
 export const reading = {
   markup: offByDefault.describe("Read `*bold*`, `<url|label>` and the rest of Slack's formatting in the text."),
@@ -70,7 +71,7 @@ function postingOf(options: Values<typeof posting>): Fields {
 function post(message: Fields): Request {
   const { channel, thread_ts: ts } = message;
   const metadata = { event_type: 'masar_action', event_payload: { key: ACTION_KEY } };
-  if (!/^[CDG][A-Z\d]+$/.test(String(channel))) return write('chat.postMessage', message);
+  if (!CHANNEL_ID.test(String(channel))) return write('chat.postMessage', message);
   const query = { channel, ts, include_all_metadata: true, limit: 200 };
   return {
     ...write('chat.postMessage', { ...message, metadata }),
@@ -96,7 +97,7 @@ export const messageOperations = {
   send: operation({
     summary: 'Posts a message.',
     safety: 'once',
-    looksUp: true,
+    looksUp: ({ channel: given, onlyFor }) => !onlyFor && CHANNEL_ID.test(channel.safeParse(given).data ?? ''),
     options: {
       ...posting,
       onlyFor: optionalText.describe("A person's id. Only they see it, and only for now."),
