@@ -28,7 +28,7 @@ describe('items', () => {
 
   it('hands on only the items that failed, and drops those for which nothing is returned', async () => {
     const code = "if ($json.n === 2) throw new Error('two'); if ($json.n === 1) return $json";
-    const { outputsOf } = await run(code, { ...each, onError: 'branch' });
+    const { outputsOf } = await run(code, { ...each, onError: 'branch', failedItems: { droppable: true } });
     expect(outputsOf('code')).toEqual([
       [{ n: 1 }],
       [{ n: 2, error: { code: 'code-failed', message: 'two [line 1]' } }],

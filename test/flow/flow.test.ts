@@ -224,6 +224,7 @@ describe('a sub-workflow', () => {
       runs: 'for-each-item',
       concurrency: 3,
       onError: 'branch',
+      failedItems: { droppable: true },
     };
     const { itemsOf } = await masar.run([sub], numbers(1, 2, 3));
     expect(itemsOf('Sub')).toEqual(numbers(1, 3));

@@ -5,7 +5,7 @@ import type { Call, Entries, Operation, Result } from './operation.ts';
 
 interface Batch {
   entries: { options: Record<string, unknown>; item: Item }[];
-  results?: Promise<Result[]>;
+  results?: Promise<(Result | MasarError)[]>;
 }
 
 /** Gives the result for an item. A batch is sent when its first item is reached, as the actions of that item. */
@@ -36,6 +36,8 @@ export function batchesOf(
     if (!place || place instanceof MasarError) throw place;
     const { batch, position } = place;
     batch.results ??= runBatch(batch.entries as Entries<Record<string, unknown>>, call);
-    return (await batch.results)[position];
+    const result = (await batch.results)[position];
+    if (result instanceof MasarError) throw result;
+    return result;
   };
 }

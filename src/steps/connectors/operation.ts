@@ -82,8 +82,8 @@ interface Batched<Options> {
   together(options: Options, item: Item): Sparse;
   /** The most in one batch. */
   most: number;
-  /** Gives a result for each entry. `call` is that of the first. */
-  runBatch(entries: Entries<Options>, call: Call): Promise<Result[]>;
+  /** Gives a result for each entry, or its own error. `call` is that of the first. */
+  runBatch(entries: Entries<Options>, call: Call): Promise<(Result | MasarError)[]>;
 }
 
 export type Operation<Shape extends z.ZodRawShape = z.ZodRawShape> = Common<Shape> &

@@ -18,7 +18,7 @@ const user = text.describe("A person's id, or `@name`.");
 const media = textList.default([]).describe('The ids of pictures or videos that X already has.');
 
 async function dataOf(api: Client, request: Request): Promise<JsonObject> {
-  const { data } = await api.send<{ data?: JsonObject }>(request);
+  const { data } = await api.send<{ data?: JsonObject }>({ sample: () => ({ data: { id: '1' } }), ...request });
   if (data) return data;
   throw new MasarError('bad-reply', 'X answered with success, but with no `data`');
 }

@@ -119,6 +119,15 @@ describe('Sheets', () => {
     expect(state.grid.slice(1)).toEqual([[1, ''], [], [2, 'sent', 'x'], [3, 'new']]);
   });
 
+  test('an update that matches no row fails before anything is written, or fails that item alone', async () => {
+    state.grid = orders();
+    const changes = [1, 8].map((id) => ({ id, status: 'sent' }));
+    expect(await errorOf(sheets('update', { match: 'id' }, changes))).toBe('no row has ["8"] in id');
+    expect(state.grid).toEqual(orders());
+    const items = await itemsOf(sheets('update', { match: 'id', onError: 'continue' }, changes));
+    expect([items[1].error.code, state.grid[1]]).toEqual(['no-such-row', [1, 'sent']]);
+  });
+
   test('upsert adds each new key once, even when the reply is lost', async () => {
     state.grid = orders();
     google.loseNextReply(APPEND);

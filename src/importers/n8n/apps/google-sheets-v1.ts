@@ -76,6 +76,7 @@ function writing(node: NodeReader, type: string): Translation {
     ...place,
     headerRow,
     ...(type !== 'append' && { match: [node.value('key', 'id')], firstRow }),
+    ...(type === 'update' && { skipMissing: true }),
     newColumns: 'ignore',
     formulas: node.pick('options.valueInputMode', { RAW: undefined, USER_ENTERED: true }),
   };

@@ -133,6 +133,7 @@ function write(node: NodeReader, type: 'append' | 'update' | 'upsert'): Translat
     ...tabOf(node),
     values,
     ...(type !== 'append' && { match: match ? [match] : [], firstRow }),
+    ...(type === 'update' && { skipMissing: true }),
     newColumns: values ? (type !== 'update' && checksSchema(node, values) ? 'fail' : 'ignore') : extra,
     headerRow: node.value(`${at}.headerRow`, 1),
     ...cellFormatOf(node, values ?? {}),

@@ -3,6 +3,7 @@ import { MasarError } from '../../../../workflow/error.ts';
 import type { JsonObject } from '../../../../workflow/json.ts';
 import { fieldNames } from '../../../data/fields.ts';
 import { type Call, type Entries, operation, WithFiles } from '../../operation.ts';
+import { offByDefault } from '../../values.ts';
 import { type Cell, checkSheet, Sheet } from './sheet.ts';
 import { headerOptions, ROW_NUMBER, Table } from './table.ts';
 import { type WriteOptions, Writer, writeOptions } from './writer.ts';
@@ -17,7 +18,7 @@ const matchOptions = {
   firstRow: headerOptions.firstRow,
 };
 
-type MatchOptions = WriteOptions & { match: string[]; firstRow?: number | undefined };
+type MatchOptions = WriteOptions & { match: string[]; firstRow?: number | undefined; skipMissing?: boolean };
 
 export const append = operation({
   summary: 'Adds a row for each item, many in one request, and puts out what was written.',
@@ -39,9 +40,9 @@ export const append = operation({
 });
 
 export const update = operation({
-  summary: 'Changes the row that each item matches, and puts out what was written. One that matches none is left out.',
+  summary: 'Changes the row that each item matches, and puts out what was written.',
   safety: 'repeatable',
-  options: matchOptions,
+  options: {...matchOptions, skipMissing: offByDefault.describe('Leave out an item that matches no row, instead of failing.')},
   check: checkSheet,
   together: (options, item) => targetOf(options, item, false),
   most: ROWS_PER_REQUEST,
@@ -77,7 +78,15 @@ function targetOf(options: MatchOptions, item: Item, adds: boolean): Omit<MatchO
   return target;
 }
 
-async function merge(entries: Entries<MatchOptions>, call: Call, adds: boolean): Promise<(WithFiles | undefined)[]> {
+/** Unless the step goes on after an item that fails, nothing is written, so that a replay reads the tab afresh. */
+function missing(message: string, { skipMissing }: MatchOptions, { context }: Call): MasarError | undefined {
+  if (skipMissing) return context.log('warn', message) as undefined;
+  const error = new MasarError('no-such-row', message);
+  if (context.handlesErrors) return error;
+  throw error;
+}
+
+async function merge(entries: Entries<MatchOptions>, call: Call, adds: boolean): Promise<(WithFiles | MasarError | undefined)[]> {
   const [{ options }] = entries;
   const { match } = options;
   const sheet = new Sheet(call.api, options);
@@ -98,7 +107,7 @@ async function merge(entries: Entries<MatchOptions>, call: Call, adds: boolean):
     const key = lacksKey(record, match) ? index : JSON.stringify(match.map((name) => `${record[name]}`));
     if (row) changes.set(row, { ...changes.get(row), ...changed });
     else if (adds) added.set(key, { ...added.get(key), ...record });
-    else return call.context.log('warn', `no row has ${key} in ${match.join(', ')}`) as undefined;
+    else return missing(`no row has ${key} in ${match.join(', ')}`, options, call);
     return new WithFiles(record, item.files);
   });
 
