@@ -142,7 +142,10 @@ test('erasing looks inside files, packed or not', async () => {
   const text = `${'x'.repeat(65_530)} hana@example.org`;
   const contents = [Buffer.from(text), Buffer.from(text, 'utf16le'), gzipSync(text), gzipSync('somebody else')];
   const files = await Promise.all(contents.map((content) => blobs.put(content, {})));
-  const ids = await stored('uploads', files.map((data) => ({ json: {}, files: { data } })));
+  const ids = await stored(
+    'uploads',
+    files.map((data) => ({ json: {}, files: { data } })),
+  );
   const holders = [];
   for (let scan = { next: 0 }; scan.next !== null; holders.push(...scan.ids))
     scan = await scanFor(masar.installation, 'hana@example.org', scan.next);

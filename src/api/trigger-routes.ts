@@ -32,11 +32,7 @@ export function addTriggerRoutes(app: FastifyInstance, server: Server, settings:
   // The largest body must fit, both as it came and decompressed.
   const lobby = new Shares(Math.max(limits.callsUnderWayBytes, 8 * maxBody));
 
-  async function handle(
-    request: FastifyRequest,
-    reply: FastifyReply,
-    tests?: Router,
-  ): Promise<unknown> {
+  async function handle(request: FastifyRequest, reply: FastifyReply, tests?: Router): Promise<unknown> {
     const { method, url, headers } = request;
     const queryAt = url.indexOf('?');
     const path = queryAt < 0 ? url : url.slice(0, queryAt);

@@ -90,7 +90,12 @@ export class Conductor {
   async retrace(part: () => unknown): Promise<void> {
     const { history } = this.live.recorder;
     const calledOff = new Set(history.openChildren().map(runId));
-    this.only = new Set(history.runsWithEffects().map(runId).filter((id) => !calledOff.has(id)));
+    this.only = new Set(
+      history
+        .runsWithEffects()
+        .map(runId)
+        .filter((id) => !calledOff.has(id)),
+    );
     await this.conduct(part);
     this.only = undefined;
   }

@@ -13,7 +13,9 @@ import type { Signal, Standing, Status, Write } from './store.ts';
 /** Why an execution starts nothing more. The later in this list, the stronger. */
 export const HALT_ORDER = ['shutdown', 'doubt', 'failure', 'cancel'] as const;
 export type Halt =
-  { reason: 'shutdown' | 'doubt' } | { reason: 'failure'; failure: Failure } | { reason: 'cancel'; by: string; undone?: true };
+  | { reason: 'shutdown' | 'doubt' }
+  | { reason: 'failure'; failure: Failure }
+  | { reason: 'cancel'; by: string; undone?: true };
 
 /** The code of a failure after which compensations have undone the steps before it. */
 export const ROLLED_BACK = 'rolled-back';

@@ -134,7 +134,11 @@ function cancellation(opened: Opened, by: string, at: number, dismissal?: Entry)
   }
   const tally = row.status === 'in-doubt' ? undefined : tallyOf(row.workflowId, history.start);
   const signals = signalsAtEnd(reportOf(row.id, standing, history, undefined), row.parentId, history);
-  return amendment(opened, [...listOf(dismissal), { type: 'end', at, status: 'canceled', by }], { standing, signals, tally });
+  return amendment(opened, [...listOf(dismissal), { type: 'end', at, status: 'canceled', by }], {
+    standing,
+    signals,
+    tally,
+  });
 }
 
 /** Takes a dead letter off the list for good. One that is in doubt is canceled, so that nothing goes on waiting for it. */

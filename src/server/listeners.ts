@@ -87,7 +87,8 @@ export class Listeners {
     const { queries, ports } = this.server.installation;
     const nameOf = ({ method, path }: Route): string => routeName(method, path);
     const wanted = new Set(routes.map(nameOf));
-    for (const [other, held] of await this.open()) if (held.some((each) => wanted.has(nameOf(each)))) await this.end(other);
+    for (const [other, held] of await this.open())
+      if (held.some((each) => wanted.has(nameOf(each)))) await this.end(other);
     const now = ports.clock.now();
     await queries.deleteFrom('listeners').where('until', '<=', now).execute();
     const row = { id, version_id: version.id, trigger_name: name, heard: 0, until: now + limits.listeningMs };
@@ -111,7 +112,11 @@ export class Listeners {
         throw new MasarError('not-found', 'the test event has come; listen again');
       // A test must not use up an event's id. A page makes its own, by which it then finds its execution.
       const delivery = definition.type === 'webhook' ? undefined : event.delivery;
-      return submit(engine, { ...event, delivery, fingerprint: undefined, mode: 'test', given: [], executionId: id }, waitMs);
+      return submit(
+        engine,
+        { ...event, delivery, fingerprint: undefined, mode: 'test', given: [], executionId: id },
+        waitMs,
+      );
     };
     const trigger = { name, plan, engine, store, options: expressions.fixed, expressions, submitTest };
     const routes = ((kind.claims && kind.activate?.(trigger, services).routes) ?? []).map(atTestAddress);

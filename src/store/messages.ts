@@ -126,7 +126,10 @@ function isExpired(row: ExpressionBuilder<Tables, 'messages'>, by: number): Expr
 }
 
 /** For each name, the messages that nothing took in time. They stay until `dropExpired`. */
-export function countExpired(queries: Queries, now: number): Promise<{ name: string; count: number; lastAt: number }[]> {
+export function countExpired(
+  queries: Queries,
+  now: number,
+): Promise<{ name: string; count: number; lastAt: number }[]> {
   return queries
     .selectFrom('messages')
     .select(({ fn }) => ['name', fn.countAll<number>().as('count'), fn.max<number>('kept_until').as('lastAt')])
@@ -136,7 +139,11 @@ export function countExpired(queries: Queries, now: number): Promise<{ name: str
 }
 
 export async function dropExpired(queries: Queries, name: string, by: number): Promise<void> {
-  await queries.deleteFrom('messages').where('name', '=', name).where((row) => isExpired(row, by)).execute();
+  await queries
+    .deleteFrom('messages')
+    .where('name', '=', name)
+    .where((row) => isExpired(row, by))
+    .execute();
 }
 
 async function unsubscribe(transaction: Queries, execution_id: string, topic: string): Promise<boolean> {

@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import type { Readable } from 'node:stream';
 import type { z } from 'zod';
 import type { Engine } from '../engine/engine.ts';
-import type { submit } from '../engine/intake.ts';
+import type { submit, TriggerEvent } from '../engine/intake.ts';
 import type { Options } from '../engine/options.ts';
 import type { Plan } from '../engine/plan.ts';
 import type { Services } from '../steps/define.ts';

@@ -14,8 +14,10 @@ export function lackedBy(tree: AnyNode, other?: (node: AnyNode) => string | unde
   fullAncestor(tree, (node, _state, ancestors) => {
     const name = node.type === 'Identifier' ? node.name : '';
     const parent = ancestors.at(-2);
-    if (parent?.type === 'VariableDeclarator' && parent.id === node) own.add(name);
-    const isTried = ancestors.some((each, at) => each.type === 'TryStatement' && each.handler && each.block === ancestors[at + 1]);
+    if (name && parent?.type === 'VariableDeclarator' && parent.id === node) own.add(name);
+    const isTried = ancestors.some(
+      (each, at) => each.type === 'TryStatement' && each.handler && each.block === ancestors[at + 1],
+    );
     if (isTried || own.has(name)) return;
     const message = Object.hasOwn(NOT_AVAILABLE, name) ? NOT_AVAILABLE[name as '$env'] : other?.(node);
     if (message) messages.add(message);

@@ -24,7 +24,10 @@ const service = useStandIn(masar, {
     'POST /repos/o/r/pulls': echo,
     'GET /repos/o/r/pulls': { query: queried('head', 'base'), reply: () => [] },
     [PRODUCT]: echo,
-    'GET /admin/api/{version}/orders.json': { query: queried('status', 'limit'), reply: ({ query }) => ({ orders: [query] }) },
+    'GET /admin/api/{version}/orders.json': {
+      query: queried('status', 'limit'),
+      reply: ({ query }) => ({ orders: [query] }),
+    },
     'GET /1/cards/c': { query: queried('fields'), reply: ({ query }) => query },
     'GET /api/database/fields/table/1/': { reply: () => ({ welcome: 'to the guest network' }) },
     [ROW]: { reply: () => new Answer(400, { error: 'ERROR_CANNOT_DELETE_ALREADY_DELETED_ITEM' }) },
@@ -34,7 +37,10 @@ const social = useStandIn(masar, {
   name: 'token',
   routes: {
     'GET /2/users/me': { reply: () => ({ data: { id: '9' } }) },
-    [REPOST]: { body: z.any(), reply: () => new Answer(400, { errors: [{ message: 'You have already retweeted this Tweet.' }] }) },
+    [REPOST]: {
+      body: z.any(),
+      reply: () => new Answer(400, { errors: [{ message: 'You have already retweeted this Tweet.' }] }),
+    },
     'POST /2/tweets': { body: z.any(), reply: () => ({}) },
     'GET /youtube/v3/videos': {
       query: queried('part', 'id', 'maxResults'),
@@ -46,7 +52,8 @@ const social = useStandIn(masar, {
 });
 beforeAll(() => catalog.load(['slack']));
 
-const runAs = (credential) => (type, options) => masar.runSteps([{ type, credential, retry: { delay: '1ms' }, ...options }]);
+const runAs = (credential) => (type, options) =>
+  masar.runSteps([{ type, credential, retry: { delay: '1ms' }, ...options }]);
 const [run, runSocial] = [runAs('key'), runAs('token')];
 
 /** How long the first reply made the destination pause. The step gives up rather than wait. */
@@ -63,7 +70,13 @@ test('GitHub and Trello take a list with commas', async () => {
 
 test('GitHub: a pull request that is not among the open ones may have been made', async () => {
   service.loseNextReply('POST /repos/o/r/pulls');
-  const { status } = await run('github.create-pull', { ...REPO, title: 't', head: 'a', base: 'b', settleWithin: '1ms' });
+  const { status } = await run('github.create-pull', {
+    ...REPO,
+    title: 't',
+    head: 'a',
+    base: 'b',
+    settleWithin: '1ms',
+  });
   expect([status, service.callsTo('POST /repos/o/r/pulls').length]).toEqual(['in-doubt', 1]);
 });
 
@@ -92,7 +105,10 @@ test('a success of another form than the service documents is named as that', as
   const row = await run('baserow.update', { table: '1', row: '2', values: { 58: 'a' } });
   const post = await runSocial('x.post', { text: 'a' });
   expect([row.error, post.error]).toMatchObject(
-    ['Baserow', 'X'].map((title) => ({ code: 'bad-reply', message: expect.stringContaining(`${title} answered with success`) })),
+    ['Baserow', 'X'].map((title) => ({
+      code: 'bad-reply',
+      message: expect.stringContaining(`${title} answered with success`),
+    })),
   );
 });
 
@@ -108,7 +124,12 @@ test('YouTube: a video that is made public loses its time to be published', asyn
 });
 
 test('SendGrid: a mail needs a `to`, whoever gets a copy', async () => {
-  const { error } = await runSocial('sendgrid.send', { from: 'a@example.com', cc: 'b@example.com', subject: 's', text: 't' });
+  const { error } = await runSocial('sendgrid.send', {
+    from: 'a@example.com',
+    cc: 'b@example.com',
+    subject: 's',
+    text: 't',
+  });
   expect([error.field, social.calls]).toEqual(['to', []]);
 });
 

@@ -49,5 +49,7 @@ test.each([
 ])('%j does not pass the check', async (step, message) => {
   await catalog.load([step.type]);
   const document = { name: 'Flow', triggers: [{ name: 'Start', type: 'manual' }], steps: [{ name: 'Step', ...step }] };
-  expect(readDocument(document, catalog).findings).toMatchObject([{ level: 'error', message: expect.stringContaining(message) }]);
+  expect(readDocument(document, catalog).findings).toMatchObject([
+    { level: 'error', message: expect.stringContaining(message) },
+  ]);
 });

@@ -109,7 +109,10 @@ describe('settling', () => {
     [{}, false],
     ['No invoices', false],
   ])('with no `found`, does the reply %j show the action? %s', async (body, shows) => {
-    const { judge } = lookUpFor({ written: {}, evaluate() {} }, 0, { url: verify.url, verify: { ...verify, method: 'GET' } });
+    const { judge } = lookUpFor({ written: {}, evaluate() {} }, 0, {
+      url: verify.url,
+      verify: { ...verify, method: 'GET' },
+    });
     const reply = { status: 200, headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) };
     expect(await judge({ kind: 'done', reply }).catch(({ code }) => code)).toEqual(shows ? { body } : 'look-up-failed');
   });

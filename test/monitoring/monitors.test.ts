@@ -41,7 +41,9 @@ const WEBHOOK = [{ name: 'Order', type: 'webhook', path: 'orders', auth: 'none' 
 describe('alerts', () => {
   test('a message that nothing took in time is told to the owner, until it is sent again or acknowledged', async () => {
     const channel = await world.listen();
-    await world.publish({ steps: [{ name: 'Paid', type: 'process.wait', events: [{ name: 'paid', message: 'paid' }] }] });
+    await world.publish({
+      steps: [{ name: 'Paid', type: 'process.wait', events: [{ name: 'paid', message: 'paid' }] }],
+    });
     const send = async (id) => (await api('POST /messages', { name: 'paid', key: 'K', id })).status;
     expect([await send('1'), await send('2')]).toEqual(['kept', 'kept']);
     await world.round(6 * DAY);

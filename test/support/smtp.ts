@@ -14,7 +14,10 @@ export async function startSmtp({ afterData = (done) => done(), ...options } = {
     disabledCommands: ['STARTTLS'],
     closeTimeout: 1,
     async onData(stream, { envelope, secure, user }, done) {
-      const raw = Buffer.concat(await stream.toArray());
+      const chunks = await stream.toArray().catch(() => undefined);
+      // A mail that is broken off is not delivered.
+      if (!chunks) return;
+      const raw = Buffer.concat(chunks);
       const recipients = envelope.rcptTo.map(({ address }) => address);
       mails.push({ ...(await simpleParser(raw)), raw: raw.toString(), recipients, secure, user });
       afterData(done, () => {

@@ -4,7 +4,7 @@ import { readJournal } from '../../store/record.ts';
 import { removeExecutions } from '../../store/removal.ts';
 import { inBatches } from '../../workflow/collections.ts';
 import type { Workplace } from '../workplace.ts';
-import { FileScan, type FileReach } from './files.ts';
+import { type FileReach, FileScan } from './files.ts';
 import { matcherFor } from './matcher.ts';
 
 const SCAN_MS = 1000;
@@ -23,7 +23,7 @@ export async function scanFor(
   const ids = new Set<string>();
   const stopAt = performance.now() + SCAN_MS;
   for await (const { rows, next, share } of readJournal(queries, cipher, from)) {
-    for (const { executionId, entries } of rows) 
+    for (const { executionId, entries } of rows)
       if (!ids.has(executionId) && (entries.some(holds) || (await files.anyNamedIn(entries)))) ids.add(executionId);
     if (performance.now() > stopAt) return { ids: [...ids], next, share };
     await nextTurn();

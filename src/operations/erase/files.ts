@@ -24,7 +24,8 @@ export class FileScan {
   /** Whether a file that these entries of a journal name holds the value. */
   async anyNamedIn(entries: string[]): Promise<boolean> {
     for (const [, blob = '', size = 0] of entries.join().matchAll(HANDLE)) {
-      if (!this.verdicts.has(blob)) this.verdicts.set(blob, await this.inFile({ blob, size: Number(size) } as FileHandle));
+      if (!this.verdicts.has(blob))
+        this.verdicts.set(blob, await this.inFile({ blob, size: Number(size) } as FileHandle));
       if (this.verdicts.get(blob)) return true;
     }
     return false;

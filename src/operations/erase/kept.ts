@@ -69,7 +69,11 @@ async function shelvesOf({ queries, cipher }: Workplace, holds: Matcher): Promis
     ...(await listTables(queries)).map(({ name, storage, columns }) => ({
       table: storage,
       key: ['id'],
-      texts: (row: Row) => cells(row, columns.map((column) => column.storage)),
+      texts: (row: Row) =>
+        cells(
+          row,
+          columns.map((column) => column.storage),
+        ),
       placeOf: () => `the table "${name}"`,
     })),
   ];
@@ -94,7 +98,8 @@ function eraseFrom(queries: Queries, shelf: Shelf, found: Row): Promise<void> {
     const locking = sql<Row>`update ${table} set ${first} = ${first} where ${isFound} returning *`;
     const [row] = (await locking.execute(transaction)).rows;
     const rest = row && shelf.rest?.(row);
-    const change = rest === undefined ? sql`delete from ${table}` : sql`update ${table} set value = ${JSON.stringify(rest)}`;
+    const change =
+      rest === undefined ? sql`delete from ${table}` : sql`update ${table} set value = ${JSON.stringify(rest)}`;
     await sql`${change} where ${isFound}`.execute(transaction);
   });
 }

@@ -22,4 +22,3 @@ export function matcherFor(value: string): Matcher {
 function unescaped(_escape: string, code: string | undefined): string {
   return code ? String.fromCharCode(Number.parseInt(code, 16)) : ' ';
 }
-

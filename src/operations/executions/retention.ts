@@ -106,12 +106,18 @@ export async function* pruneMemory(workplace: Workplace, now: number): AsyncGene
   const isSession = sql<boolean>`scope = ${sql.lit(MEMORY)}`;
   const sessions = queries.selectFrom('state').where(isSession);
   if (await sessions.select('name').where('expires_at', 'is', null).limit(1).executeTakeFirst())
-    for (const [workflowId, retention] of await retentions(workplace)) {
+    for (const [workflowId, retention] of await retentions(workplace, now)) {
       const undated = queries.updateTable('state').where(isSession).where('expires_at', 'is', null);
-      await undated.set({ expires_at: now + retention }).where('workflow_id', '=', workflowId).execute();
+      await undated
+        .set({ expires_at: now + retention })
+        .where('workflow_id', '=', workflowId)
+        .execute();
       yield;
     }
-  const expired = sessions.select(['workflow_id', 'scope', 'name']).where('expires_at', '<=', now).limit(EXECUTIONS_AT_ONCE);
+  const expired = sessions
+    .select(['workflow_id', 'scope', 'name'])
+    .where('expires_at', '<=', now)
+    .limit(EXECUTIONS_AT_ONCE);
   const removal = sql`delete from state where (workflow_id, scope, name) in ${expired} and expires_at <= ${now}`;
   while ((await removal.execute(queries)).numAffectedRows) yield;
 }

@@ -3,11 +3,12 @@ import type { Version } from '../../engine/plan.ts';
 import type { Queries } from '../../store/database.ts';
 import { readVersion, readVersions } from '../../store/workflows.ts';
 import { workflowSchema } from '../../workflow/definition.ts';
+import { stringsIn } from '../../workflow/json.ts';
 
 const rules = workflowSchema.pick({ expect: true, deadLetters: true, alerts: true, settings: true }).strip();
 
 /** A version without its steps, and with the defaults of what the monitors go by. */
-export type Definition = Version & z.output<typeof rules>;
+export type Definition = Version & z.output<typeof rules> & { awaitedMessages: string[] };
 
 const everyDatabase = new WeakMap<Queries, Definitions>();
 
@@ -37,7 +38,15 @@ export class Definitions {
   }
 
   private keep({ workflow, ...ids }: Version): Definition {
-    const definition = { ...ids, ...rules.parse(workflow), workflow: { ...workflow, steps: [], canvas: undefined } };
+    const awaitedMessages = workflow.steps.flatMap(({ events }) =>
+      [...stringsIn(events)].flatMap(([text, path]) => (path.at(-1) === 'message' ? text : [])),
+    );
+    const definition = {
+      ...ids,
+      awaitedMessages,
+      ...rules.parse(workflow),
+      workflow: { ...workflow, steps: [], canvas: undefined },
+    };
     this.known.set(ids.id, definition);
     return definition;
   }

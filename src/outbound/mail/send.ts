@@ -16,7 +16,13 @@ import type { MailReceipt, MailRequest } from './message.ts';
 
 type Server = ValuesOf<'smtp'>;
 type Reach = Required<MailReach>;
-type SmtpError = Error & { code?: string; command?: string; responseCode?: number; rejected?: string[]; recipient?: string };
+type SmtpError = Error & {
+  code?: string;
+  command?: string;
+  responseCode?: number;
+  rejected?: string[];
+  recipient?: string;
+};
 
 /** One mail on a connection of its own. */
 export async function sendMail(reach: Reach, request: MailRequest, sending: Sending): Promise<Outcome> {

@@ -12,5 +12,9 @@ import { answer, index, search } from './vectors/steps.ts';
 export const family: Family = {
   title: 'Models and agents',
   steps: [agent, answer, calculate, classify, extract, image, index, prompt, search, speak, summarize, transcribe].map(
-(step) => ({ ...step, check: (written, whole) => [...checkAddresses(written), ...(step.check?.(written, whole) ?? [])] })),
+    (step) => ({
+      ...step,
+      check: (written, whole) => [...checkAddresses(written), ...(step.check?.(written, whole) ?? [])],
+    }),
+  ),
 };

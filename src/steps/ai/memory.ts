@@ -23,7 +23,11 @@ export const memory = z.strictObject({
     .regex(/^[a-z_]\w*(\.[a-z_]\w*)?$/i, 'expected a name of Latin letters, digits and underscores')
     .default('chat_histories')
     .describe('For PostgreSQL. It is made if it is not there.'),
-  expire: duration.optional().describe("A session is forgotten after this long a silence; not in PostgreSQL. Default: for the built-in one, the workflow's `retention`."),
+  expire: duration
+    .optional()
+    .describe(
+      "A session is forgotten after this long a silence; not in PostgreSQL. Default: for the built-in one, the workflow's `retention`.",
+    ),
 });
 
 type Memory = z.output<typeof memory>;

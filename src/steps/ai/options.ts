@@ -92,8 +92,12 @@ export function eachItem<Options>(
   context: StepContext<Options>,
   work: Parameters<StepContext<Options>['each']>[0],
 ): ReturnType<StepContext['each']> {
-  const checked = async (...given: Parameters<typeof work>): Promise<Awaited<ReturnType<typeof work>>> => work(...given);
-  return context.each((...given) => checked(...given).catch(asBadReply('A model or a store')), context.written.concurrency as number | undefined);
+  const checked = async (...given: Parameters<typeof work>): Promise<Awaited<ReturnType<typeof work>>> =>
+    work(...given);
+  return context.each(
+    (...given) => checked(...given).catch(asBadReply('A model or a store')),
+    context.written.concurrency as number | undefined,
+  );
 }
 
 export async function resultFor(

@@ -70,7 +70,9 @@ function runOperation(
     const { safety } = operation;
     const api = new Client({ service, credentials, sender: context, credential, timeout, index, safety });
     const call: Call = { api, item, index, context, services, file: (name) => requiredFile(item, name) };
-    return itemsOf(await (batched ? batched(call) : resultOf(operation, options, call)).catch(asBadReply(service.title)));
+    return itemsOf(
+      await (batched ? batched(call) : resultOf(operation, options, call)).catch(asBadReply(service.title)),
+    );
   }, operation.atOnce);
 }
 

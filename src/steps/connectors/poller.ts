@@ -48,8 +48,10 @@ export function connectorPoller<Shape extends z.ZodRawShape, Cursor = never>(
         async *pages(look) {
           const api = new Client({ ...connection, sender: look.sender, safety: 'read' });
           try {
- yield* pages(own, { ...look, api, services, now: engine.ports.clock.now(), zone: plan.settings.timezone });
-} catch (error) { asBadReply(service.title)(error); }
+            yield* pages(own, { ...look, api, services, now: engine.ports.clock.now(), zone: plan.settings.timezone });
+          } catch (error) {
+            asBadReply(service.title)(error);
+          }
         },
       };
     },

@@ -40,7 +40,10 @@ export const family = defineConnector({
         limit,
       },
       run: ({ resource, filters, limit }, { api }) =>
-        api.list({ path: `${API}/${resource}s.json`, query: { status: resource === 'order' ? 'any' : undefined, ...filters } }, { items: `${resource}s`, limit }),
+        api.list(
+          { path: `${API}/${resource}s.json`, query: { status: resource === 'order' ? 'any' : undefined, ...filters } },
+          { items: `${resource}s`, limit },
+        ),
     }),
 
     get: operation({

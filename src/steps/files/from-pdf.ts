@@ -15,7 +15,10 @@ export const fromPdf = defineStep({
     ...sourceOptions.shape,
     joinPages: z.boolean().default(true).describe('Off, `text` is a list of pages.'),
     maxPages: count.default(0).describe('Read only this many pages; 0 reads all.'),
-    allowEmpty: z.boolean().default(false).describe('Give empty text for a file that has none, such as a scan, instead of failing.'),
+    allowEmpty: z
+      .boolean()
+      .default(false)
+      .describe('Give empty text for a file that has none, such as a scan, instead of failing.'),
     credential: keyCredential,
     password: text
       .optional()

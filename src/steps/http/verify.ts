@@ -29,7 +29,10 @@ export function lookUpFor(
       const judged = valueAt(context.written, ['verify', 'found']) !== undefined;
       const found = judged ? await context.evaluate('verify.found', item, variables) : body;
       if (!judged && found && !Array.isArray(found) && !isRecord(found as Json))
-        throw new MasarError('look-up-failed', 'its reply may mean "none"; say in `verify.found` what shows the action');
+        throw new MasarError(
+          'look-up-failed',
+          'its reply may mean "none"; say in `verify.found` what shows the action',
+        );
       if (!found || (Array.isArray(found) && found.length === 0)) return undefined;
       return {
         body:

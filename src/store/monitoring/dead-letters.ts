@@ -49,5 +49,6 @@ export async function countDoubts(queries: Queries): Promise<number> {
   const counted = queries.selectFrom('executions').select(({ fn }) => fn.countAll<number>().as('count'));
   // Written so that the index by status is used, which spares a look at every failure.
   const doubts = sql<boolean>`${NOT_SUCCEEDED} and status in ('in-doubt', 'canceled') and dead_letter + 0 = 1`;
-  return (await counted.where(doubts).where(sql<boolean>`not ${AWAITS_UNDO}`).where(OF_USERS).executeTakeFirstOrThrow()).count;
+  return (await counted.where(doubts).where(sql<boolean>`not ${AWAITS_UNDO}`).where(OF_USERS).executeTakeFirstOrThrow())
+    .count;
 }

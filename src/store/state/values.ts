@@ -23,7 +23,12 @@ export interface Place {
 }
 
 /** `list` gives an object of all the values, `get` and `delete` what was there, `add` the sum, and `set` null. */
-export async function applyValue(transaction: Queries, workflow: string, operation: ValueOperation, now: number): Promise<Json> {
+export async function applyValue(
+  transaction: Queries,
+  workflow: string,
+  operation: ValueOperation,
+  now: number,
+): Promise<Json> {
   const scope = { workflow_id: workflow, scope: operation.scope };
   if (operation.do === 'list') {
     const rows = await transaction
@@ -52,7 +57,11 @@ export async function applyValue(transaction: Queries, workflow: string, operati
       await writeValue(transaction, place, operation.value);
       return null;
     case 'append': {
-      await transaction.deleteFrom('state').where((row) => row.and(place)).where('expires_at', '<=', now).execute();
+      await transaction
+        .deleteFrom('state')
+        .where((row) => row.and(place))
+        .where('expires_at', '<=', now)
+        .execute();
       const before = await lockValue(transaction, place);
       const list = [...(Array.isArray(before) ? before : []), ...operation.value];
       const { keep, expire } = operation;

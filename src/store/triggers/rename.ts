@@ -18,9 +18,20 @@ export async function renameTrigger(transaction: Queries, { workflowId, name }: 
     .values({ ...standing, name: to })
     .onConflict((conflict) => conflict.columns(['workflow_id', 'name']).doUpdateSet(standing))
     .execute();
-  await transaction.updateTable('triggers').set({ place: null }).where((row) => row.and(named(name))).execute();
-  await transaction.deleteFrom('trigger_items').where((row) => row.and(named(to))).execute();
-  await transaction.updateTable('trigger_items').set({ name: to }).where((row) => row.and(named(name))).execute();
+  await transaction
+    .updateTable('triggers')
+    .set({ place: null })
+    .where((row) => row.and(named(name)))
+    .execute();
+  await transaction
+    .deleteFrom('trigger_items')
+    .where((row) => row.and(named(to)))
+    .execute();
+  await transaction
+    .updateTable('trigger_items')
+    .set({ name: to })
+    .where((row) => row.and(named(name)))
+    .execute();
   await sql`insert into deliveries select workflow_id, ${to}, event_id, body_hash, execution_id, received_at from deliveries
     where workflow_id = ${workflowId} and trigger_name = ${name} on conflict do nothing`.execute(transaction);
 }

@@ -77,7 +77,10 @@ function listingIn(body: Json, { items, id, cursor, order, pages }: PollOptions)
     throw new MasarError('bad-reply', `no item has the field ${cursor.field}, which \`cursor.field\` names`);
   if (rows.length > 1 && rows.every((row) => row.id === undefined))
     throw new MasarError('bad-reply', `no item has a value for ${listOf(id).join(' and ')}; set \`id\``);
-  const falls = marks.length > 1 && marks.every((mark, at) => compareMarks(mark, marks[at + 1] ?? mark) >= 0) && marks[0] !== marks.at(-1);
+  const falls =
+    marks.length > 1 &&
+    marks.every((mark, at) => compareMarks(mark, marks[at + 1] ?? mark) >= 0) &&
+    marks[0] !== marks.at(-1);
   if (marks.length === rows.length && order === 'oldest-first')
     rows.sort((a, b) => compareMarks(a.mark as Mark, b.mark as Mark));
 

@@ -383,7 +383,10 @@ describe('steps', () => {
       'shopify',
       1,
       { operation: 'getAll', options: { financialStatus: 'partiallyPaid', createdAtMin: '2025-01-01' } },
-      [{ limit: '50', status: 'open', financial_status: 'partially_paid', created_at_min: '2025-01-01' }, { page_info: '2' }],
+      [
+        { limit: '50', status: 'open', financial_status: 'partially_paid', created_at_min: '2025-01-01' },
+        { page_info: '2' },
+      ],
     ],
     [
       'shopify',

@@ -48,7 +48,10 @@ export const upkeepRoutes = [
       dryRun: z.boolean().default(false).describe('Only say where it is.'),
     }),
     output: z.object({ places: z.array(z.object({ place: z.string(), count: z.int() })) }),
-    audit: { action: 'state.erase', about: ({ dryRun }, done) => ({ details: { dryRun, places: done?.places ?? [] } }) },
+    audit: {
+      action: 'state.erase',
+      about: ({ dryRun }, done) => ({ details: { dryRun, places: done?.places ?? [] } }),
+    },
     handle: async ({ value, dryRun }, { installation }) => ({ places: await eraseKept(installation, value, dryRun) }),
   }),
 

@@ -105,7 +105,12 @@ function common(
   const one = (node: NodeReader): JsonObject => ({ resource, record: required(node, `${resource}Id`) });
   return {
     get: (node) => ({ type: 'get', ...one(node), fields: optional(node, `${at}.fields`) }),
-    getAll: (node) => ({ type: 'list', resource, filters: { ...(resource === 'order' && { status: 'open' }), ...filtersOf(node) }, limit: limitOf(node) }),
+    getAll: (node) => ({
+      type: 'list',
+      resource,
+      filters: { ...(resource === 'order' && { status: 'open' }), ...filtersOf(node) },
+      limit: limitOf(node),
+    }),
     update: (node) => ({ type: 'update', ...one(node), values: valuesAt(node, 'updateFields') }),
     delete: (node) => ({ type: 'delete', ...one(node) }),
   };

@@ -1,6 +1,5 @@
 import type { Queries } from '../../../store/database.ts';
 import { countExpired, dropExpired } from '../../../store/messages.ts';
-import { stringsIn } from '../../../workflow/json.ts';
 import type { Alert, Condition } from '../alert.ts';
 import { about, type Watched } from '../survey.ts';
 import { counted, spokenTime } from '../words.ts';
@@ -23,11 +22,7 @@ export async function checkMessages(
       mark: lastAt,
       worseAt: lastAt,
     };
-    const meant = workflows.find((each) => waitsFor(each, name));
+    const meant = workflows.find(({ awaitedMessages }) => awaitedMessages.includes(name));
     return meant ? about(meant, 'message', facts) : ofInstallation('message', name, { title: 'Messages', ...facts });
   });
-}
-
-function waitsFor({ workflow }: Watched, name: string): boolean {
-  return [...stringsIn(workflow.steps)].some(([text, path]) => text === name && path.at(-1) === 'message');
 }

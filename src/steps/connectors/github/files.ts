@@ -69,7 +69,10 @@ export const fileOperations = {
     request: (options) => ({ path: contentsOf(options), query: { ref: options.ref } }),
     output(entries: Content[]) {
       if (entries.length === MOST_LISTED)
-        throw new MasarError('too-large', `GitHub lists only ${MOST_LISTED} entries of a folder; use its API for trees`);
+        throw new MasarError(
+          'too-large',
+          `GitHub lists only ${MOST_LISTED} entries of a folder; use its API for trees`,
+        );
       return entries;
     },
   }),

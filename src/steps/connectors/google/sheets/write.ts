@@ -42,7 +42,10 @@ export const append = operation({
 export const update = operation({
   summary: 'Changes the row that each item matches, and puts out what was written.',
   safety: 'repeatable',
-  options: {...matchOptions, skipMissing: offByDefault.describe('Leave out an item that matches no row, instead of failing.')},
+  options: {
+    ...matchOptions,
+    skipMissing: offByDefault.describe('Leave out an item that matches no row, instead of failing.'),
+  },
   check: checkSheet,
   together: (options, item) => targetOf(options, item, false),
   most: ROWS_PER_REQUEST,
@@ -86,7 +89,11 @@ function missing(message: string, { skipMissing }: MatchOptions, { context }: Ca
   throw error;
 }
 
-async function merge(entries: Entries<MatchOptions>, call: Call, adds: boolean): Promise<(WithFiles | MasarError | undefined)[]> {
+async function merge(
+  entries: Entries<MatchOptions>,
+  call: Call,
+  adds: boolean,
+): Promise<(WithFiles | MasarError | undefined)[]> {
   const [{ options }] = entries;
   const { match } = options;
   const sheet = new Sheet(call.api, options);
