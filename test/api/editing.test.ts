@@ -1,4 +1,5 @@
 import { beforeAll, describe, expect, test } from 'vitest';
+import { Listeners } from '../../src/server/listeners.ts';
 import { pruneExecutions } from '../../src/operations/executions/retention.ts';
 import { useApi } from '../support/api.ts';
 import { eventually } from '../support/masar.ts';

@@ -2,7 +2,7 @@
 import { type Selectable, sql } from 'kysely';
 import { type ExecutionRow, isUnderWay, type Status } from '../../engine/store.ts';
 import type { Queries } from '../../store/database.ts';
-import { DEAD_LETTER, listExecutions } from '../../store/record.ts';
+import { AWAITS_UNDO, DEAD_LETTER, listExecutions } from '../../store/record.ts';
 import type { Tables } from '../../store/tables.ts';
 import { isRefusal, MasarError } from '../../workflow/error.ts';
 import { limits } from '../../workflow/limits.ts';
