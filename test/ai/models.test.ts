@@ -1,9 +1,8 @@
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { pruneMemory } from '../../src/operations/executions/retention.ts';
 import { z } from 'zod';
 import { abridge, restore } from '../../src/engine/abridge.ts';
-import { pruneMemory } from '../../src/operations/retention.ts';
+import { pruneMemory } from '../../src/operations/executions/retention.ts';
 import { chunksOf } from '../../src/steps/ai/chunks.ts';
 import { jsonIn } from '../../src/steps/ai/schema.ts';
 import { useInstallation } from '../support/in-process.ts';

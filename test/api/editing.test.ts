@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from 'vitest';
-import { Listeners } from '../../src/server/listeners.ts';
 import { pruneExecutions } from '../../src/operations/executions/retention.ts';
+import { Listeners } from '../../src/server/listeners.ts';
 import { useApi } from '../support/api.ts';
 import { eventually } from '../support/masar.ts';
 import { startService } from '../support/service.ts';
