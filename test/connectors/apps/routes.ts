@@ -271,7 +271,7 @@ const others = {
     },
   },
   'GET /admin/api/{version}/orders.json': {
-    query: maybe('limit', 'financial_status', 'created_at_min', 'page_info'),
+    query: maybe('limit', 'status', 'financial_status', 'created_at_min', 'page_info'),
     reply: ({ query, url }) =>
       new Answer(
         200,
