@@ -8,6 +8,7 @@ import type { Problem } from '../../workflow/declaration.ts';
 import type { Effect } from '../../workflow/effect.ts';
 import { codeIn, duration, jsonObject, jsonValue, text, type Values } from '../../workflow/fields.ts';
 import { isObject, type Json, type JsonObject, plainJson, spelled } from '../../workflow/json.ts';
+import { asBadReply } from '../connectors/service.ts';
 import { convert } from '../data/convert.ts';
 import { setField } from '../field-path.ts';
 import { httpEffect } from '../http/effect.ts';
