@@ -11,6 +11,7 @@ export interface Scope {
     /** How long its executions are kept. */
     readonly retention?: number;
     /** Most errors in expressions give an empty value and a line in the log, instead of failing the step. */
+    readonly monthFirst?: boolean;
     readonly swallowExpressionErrors: boolean;
   };
   readonly execution: { readonly id: string; readonly mode: 'production' | 'test' };

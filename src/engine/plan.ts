@@ -76,8 +76,15 @@ export class Plan {
     this.version = version;
     this.catalog = catalog;
     this.settings = settingsSchema.parse(workflow.settings ?? {});
-    const { timezone, retention, swallowExpressionErrors } = this.settings;
-    this.facts = { id: version.workflowId, name: workflow.name, timezone, retention, swallowExpressionErrors };
+    const { timezone, retention, monthFirst, swallowExpressionErrors } = this.settings;
+    this.facts = {
+      id: version.workflowId,
+      name: workflow.name,
+      timezone,
+      retention,
+      monthFirst,
+      swallowExpressionErrors,
+    };
     this.trustHostsOf(workflow);
     this.masked = this.settings.mask.length > 0 ? this.settings.mask.map(fieldKey) : undefined;
     const key = this.settings.concurrency?.key;

@@ -1,8 +1,7 @@
 import { findNodeAt } from 'acorn-walk';
-import { isObject } from '../workflow/json.ts';
 import type { ExpressionPart } from '../workflow/template.ts';
 import { compileFast } from './fast/compile.ts';
-import { handOver, primitive } from './fast/values.ts';
+import { primitive } from './fast/values.ts';
 import type { Closure } from './fast/variables.ts';
 import { render } from './render.ts';
 
@@ -22,7 +21,6 @@ export function createSlot(part: ExpressionPart, field: string, inText: boolean)
 }
 
 function renderData(value: unknown): string {
-  if (isObject(value) && Object.hasOwn(value, 'toString')) return handOver();
   if (Array.isArray(value)) value.forEach(primitive);
   return render(value);
 }

@@ -1,11 +1,11 @@
 import { readFile, stat } from 'node:fs/promises';
 import { MasarError, messageOf } from '../workflow/error.ts';
+import { textOfFile } from '../workflow/file-text.ts';
 import { nestsDeeperThan } from '../workflow/json.ts';
 import { limits } from '../workflow/limits.ts';
 import { type Parsed, parseJson, startsLikeJson } from './json-text.ts';
 
 const STARTS_LIKE_YAML = /^\s*(#|-|[\w$]+:)/;
-const XML_ENCODING = /^<\?xml[^>]*encoding=["']([\w-]+)/;
 const BINDINGS = /\.bindings\.yaml$/i;
 
 export const DIAGRAM = /\.(bpmn|bpmn20\.xml)$/i;
@@ -49,10 +49,5 @@ export async function readText(file: string): Promise<string> {
   const bytes = await readFile(file).catch((error: unknown) => {
     throw new MasarError('bad-file', `the file cannot be read: ${messageOf(error)}`);
   });
-  const [, encoding = 'UTF-8'] = XML_ENCODING.exec(bytes.toString('latin1', 0, 200)) ?? [];
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    throw new MasarError('bad-file', `the file is not ${encoding} text; save it as UTF-8`);
-  }
+  return textOfFile(bytes);
 }

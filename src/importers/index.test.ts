@@ -68,7 +68,7 @@ describe('a file', () => {
     ['a.json', '{\n "nodes": [', 'line 2, column 12: the file ends before the JSON does'],
     ['a.json', '{"nodes": []},\n"connections": {}}', 'line 1, column 14: a bracket before this closes the whole'],
     ['a.json', `${'['.repeat(5000)}${']'.repeat(5000)}`, 'nests deeper than the limit of 200'],
-    ['a.json', Buffer.from('\uFEFF{}', 'utf16le'), 'save it as UTF-8'],
+    ['a.json', Buffer.from('{"name": "café"}', 'latin1'), 'save it as UTF-8'],
     ['a.yaml', 'name: a\nname: b', 'not valid YAML at line 2, column 1: this key is there twice'],
     ['a.yaml', 'name: a\nurl: {{ $json.a }}', 'line 2, column 7: put quotes around'],
     ['a.yaml', 'name: a\nurl: {{ $json.a }}/b', 'line 2, column 19: put quotes around'],
@@ -154,7 +154,7 @@ describe('an n8n export', () => {
 
   test('has a placeholder where a translator throws', () => {
     const spy = vi.spyOn(webhook, 'translate').mockImplementation(() => {
-      throw new TypeError('odd');
+      throw new Error('odd');
     });
     onTestFinished(() => spy.mockRestore());
     expect(read(simple).unsupported).toMatchObject([{ step: 'In', message: expect.stringContaining('odd') }]);

@@ -144,6 +144,12 @@ export const settingsSchema = z.strictObject({
     .boolean()
     .default(false)
     .describe('Most errors in expressions give an empty value and a line in the log.'),
+  monthFirst: z
+    .boolean()
+    .default(false)
+    .describe(
+      'Where a date is compared or waited for, read it as JavaScript does: `01/02/2024` is in January, and a number is milliseconds.',
+    ),
   retention: duration
     .prefault('30d')
     .describe('How long an execution is kept after its end. Dead letters are never removed.'),

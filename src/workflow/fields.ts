@@ -1,6 +1,6 @@
 // Kinds of field that many declarations share.
 import { z } from 'zod';
-import type { Json, JsonObject } from './json.ts';
+import { type Json, type JsonObject, isObject } from './json.ts';
 import { DAY, HOUR, MINUTE, WEEK } from './time.ts';
 
 const UNIT_MS = { ms: 1, s: 1000, m: MINUTE, h: HOUR, d: DAY, w: WEEK };
@@ -22,7 +22,24 @@ export const text = z.union([z.string(), z.number(), z.boolean()], 'expected tex
 /** Any JSON. Files and expressions give nothing else, so it is not walked or copied. */
 export const jsonValue = z.any() as z.ZodType<Json, Json>;
 
-export const jsonObject = z.record(z.string(), jsonValue) as z.ZodType<JsonObject, JsonObject>;
+/** Unlike zod's record, it is not copied, and so keeps a key such as `__proto__`. */
+export const jsonObject = z
+  .any()
+  .check(({ value, issues }) => {
+    if (!isObject(value)) issues.push({ code: 'invalid_type', expected: 'object', input: value });
+  })
+  .meta({ type: 'object' }) as z.ZodType<JsonObject, JsonObject>;
+
+/** Any names, each with such a value. */
+export function recordOf<Value>(value: z.ZodType<Value>): z.ZodType<Record<string, Value>> {
+  return z
+    .preprocess(
+      (given) => (isObject(given) ? new Map(Object.entries(given)) : given),
+      z.map(z.string(), value, 'expected names with their values'),
+    )
+    .transform(Object.fromEntries)
+    .nonoptional();
+}
 
 /** What a group of options gives once it is read. */
 export type Values<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;

@@ -8,8 +8,13 @@ export function jsonSchemaOf(schema: z.ZodType): JsonObject {
     io: 'input',
     unrepresentable: 'any',
     target: 'draft-7',
-    // zod leaves out the default of whatever it transforms, even where that default could be written as it is.
     override({ zodSchema, jsonSchema }) {
+      if (zodSchema instanceof z.ZodMap)
+        Object.assign(jsonSchema, {
+          type: 'object',
+          additionalProperties: jsonSchemaOf(zodSchema.valueType as z.ZodType),
+        });
+      // zod leaves out the default of whatever it transforms, even where that default could be written as it is.
       if (!(zodSchema instanceof z.ZodDefault)) return;
       const { defaultValue } = zodSchema.def;
       if (zodSchema.safeParse(defaultValue).success) jsonSchema.default = defaultValue;

@@ -8,6 +8,16 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+/** The value, fit for `String`, `Number` and `<`, which throw on an object that has a field named `toString`. */
+export function coercible<Value>(value: Value): Value | string {
+  if (Array.isArray(value)) return value.map(coercible).join();
+  return isObject(value) && typeof value.toString !== 'function' ? '[object Object]' : value;
+}
+
+export function stringOf(value: unknown): string {
+  return String(coercible(value));
+}
+
 export function formatPath(path: readonly PropertyKey[]): string {
   return path
     .map((key, index) => (typeof key === 'number' ? `[${key}]` : `${index ? '.' : ''}${String(key)}`))

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { duration } from './fields.ts';
 
-const RATE = /^([1-9]\d*) ?\/ ?(\d*)(s|m|h|d)$/;
+const RATE = /^([1-9]\d*) ?\/ ?(0*[1-9]\d*)?(s|m|h|d)$/;
 
 export const rateLimitFields = {
   rate: z

@@ -36,7 +36,12 @@ export function isTemplate(text: string): boolean {
 
 /** A template that yields exactly this text. */
 export function escapeTemplate(text: string): string {
-  return isTemplate(text) ? text.replace(/\{{2,}/g, "{{ '$&' }}") : text;
+  return isTemplate(text) ? escapePiece(text) : text;
+}
+
+/** The same for text that expressions will stand beside, whose braces must not join its own. */
+export function escapePiece(text: string): string {
+  return text.replace(/\{{2,}|\{$/g, "{{ '$&' }}");
 }
 
 export function splitTemplate(text: string): TemplatePart[] {

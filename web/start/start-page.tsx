@@ -5,7 +5,7 @@ import { useMutation } from '@tanstack/react-query';
 import { Link } from '@tanstack/react-router';
 import { type ReactNode, useState } from 'react';
 import { refresh } from '../api/cache.ts';
-import { api, limits, MasarError } from '../api/client.ts';
+import { api, limits, MasarError, textOfFile } from '../api/client.ts';
 import { Page } from '../shell/page.tsx';
 import { ErrorNotice } from '../ui/states.tsx';
 import { Examples } from './examples.tsx';
@@ -46,14 +46,11 @@ async function importFiles(chosen: File[]): ReturnType<typeof api<'POST /imports
   return api('POST /imports', { files });
 }
 
-/** PowerShell saves what a command prints as UTF-16, and marks it so. */
 async function textOf(file: File): Promise<string> {
-  // Unlike `file.text()`, a reader goes by that mark.
-  const reader = new FileReader();
-  reader.readAsText(file);
-  await new Promise((read) => reader.addEventListener('loadend', read));
-  if (reader.error) throw new MasarError('bad-input', `${file.name} cannot be read; is it a folder?`);
-  return String(reader.result);
+  const bytes = await file.arrayBuffer().catch(() => {
+    throw new MasarError('bad-input', `${file.name} cannot be read; is it a folder?`);
+  });
+  return textOfFile(new Uint8Array(bytes), file.name);
 }
 
 function Ways(): ReactNode {

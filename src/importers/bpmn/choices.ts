@@ -13,7 +13,7 @@ const ASK = 'ask';
 function branchesOf(draft: Draft, element: Element): { flow: Element; name: string; condition: string | undefined }[] {
   const names = new Set([NONE, ASK, 'timeout', 'notify', 'error']);
   return (draft.diagram.outgoing.get(element) ?? []).map((flow) => {
-    const wanted = (labelOf(flow) || titleOf(flow.targetRef ?? flow)).replaceAll('{{', '{');
+    const wanted = (labelOf(flow) || titleOf(flow.targetRef?.id ? flow.targetRef : flow)).replaceAll('{{', '{');
     const name = names.has(wanted) ? `${wanted} (${flow.id})` : wanted;
     names.add(name);
     const condition = flow === element.default ? undefined : conditionOf(draft, flow, flow.conditionExpression);

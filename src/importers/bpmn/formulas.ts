@@ -1,6 +1,6 @@
 // A diagram's expressions as Masar's. What cannot be read is refused in the name of its element.
 import { parseExpression } from 'feelin';
-import { escapeTemplate } from '../../workflow/template.ts';
+import { escapePiece } from '../../workflow/template.ts';
 import type { Draft } from './draft.ts';
 import { juelToScript } from './juel.ts';
 import type { Element } from './model.ts';
@@ -38,7 +38,7 @@ export function optionOf(draft: Draft, element: Element, written: string): strin
   return written
     .split(EMBEDDED)
     .map((part, at) =>
-      at % 2 ? template(juelToScript(part, 'value') ?? refused(draft, element, written)) : escapeTemplate(part),
+      at % 2 ? template(juelToScript(part, 'value') ?? refused(draft, element, written)) : escapePiece(part),
     )
     .join('');
 }

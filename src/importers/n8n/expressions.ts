@@ -2,7 +2,14 @@
 import type { AnyNode } from 'acorn';
 import { fullAncestor } from 'acorn-walk';
 import { isObject, type Json, type JsonObject, valueAt } from '../../workflow/json.ts';
-import { isVariable, parseCode, propertyNamedBy, splitTemplate, stepNamedBy } from '../../workflow/template.ts';
+import {
+  escapePiece,
+  isVariable,
+  parseCode,
+  propertyNamedBy,
+  splitTemplate,
+  stepNamedBy,
+} from '../../workflow/template.ts';
 import type { N8nNode } from './file.ts';
 
 /** A node in its workflow. */
@@ -43,18 +50,14 @@ function templateFor(text: string, place: Place): string {
   let rest = text;
   for (;;) {
     const opening = /(?<!\\)(?:\\\\)*\{\{/.exec(rest);
-    if (!opening) return done + asText(rest);
+    if (!opening) return done + escapePiece(rest);
     const start = opening.index + opening[0].length - 2;
     const open = rest.slice(start);
     const [part] = splitTemplate(open.includes('}}') ? open : `${open}}}`);
     if (part?.kind !== 'expression') return done + rest;
-    done += `${asText(rest.slice(0, start).replaceAll('\\\\', '\\'))}{{${withFacts(part.source, part.tree, place)}}}`;
+    done += `${escapePiece(rest.slice(0, start).replaceAll('\\\\', '\\'))}{{${withFacts(part.source, part.tree, place)}}}`;
     rest = open.slice(part.source.length + 4);
   }
-}
-
-function asText(text: string): string {
-  return text.replace(/\{{2,}/g, "{{ '$&' }}");
 }
 
 function codeFor(source: string, place: Place): string {

@@ -4,7 +4,7 @@ import { type Workflow, workflowSchema } from '../../workflow/definition.ts';
 import { MasarError } from '../../workflow/error.ts';
 import type { Finding } from '../../workflow/finding.ts';
 import { graphOf, inputCountOf } from '../../workflow/graph.ts';
-import { isObject, type Json, type JsonObject, plainJson } from '../../workflow/json.ts';
+import { isObject, type Json, type JsonObject, plainJson, stringOf } from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
 import { reconcileAnswers } from './answering.ts';
 import { Attachments } from './attachments.ts';
@@ -41,7 +41,7 @@ export function translateN8n(
 
   const workflow: Workflow = {
     id: idOf(document, report),
-    name: String(name ?? '').trim() || fallbackName,
+    name: stringOf(name ?? '').trim() || fallbackName,
     description: (typeof description === 'string' && description) || undefined,
     settings: settingsOf(document, report),
     triggers: [],
@@ -88,7 +88,7 @@ function addNodes(workflow: Workflow, nodes: N8nNode[], links: Link[], catalog: 
 
 /** Without an id of its own, only the very same export is the same workflow: names repeat, and must not overwrite. */
 function idOf(document: JsonObject, report: Report): string {
-  const given = String(document.id ?? '');
+  const given = stringOf(document.id ?? '');
   if (workflowSchema.shape.id.safeParse(given).success) return given;
   const made = hash('sha256', JSON.stringify(document)).slice(0, 16);
   if (given) report.warn('bad-id', `"${given}" cannot be an id, so the workflow has the id ${made}`, undefined, 'id');

@@ -1,7 +1,7 @@
 import { groupBy } from '../../workflow/collections.ts';
 import type { Source } from '../../workflow/definition.ts';
 import { listOf } from '../../workflow/fields.ts';
-import { isObject, type Json } from '../../workflow/json.ts';
+import { coercible, isObject, type Json } from '../../workflow/json.ts';
 import type { N8nNode } from './file.ts';
 import type { Report } from './report.ts';
 
@@ -19,7 +19,7 @@ export function readLinks(connections: Json | undefined, nodes: N8nNode[], repor
     for (const [kind, outputs] of Object.entries(isObject(byKind) ? byKind : { [MAIN]: byKind })) {
       for (const [output, target] of targetsIn(outputs, from, report)) {
         const { node: to, index = 0 } = isObject(target) ? target : { node: target };
-        const input = Number(index);
+        const input = Number(coercible(index));
         const absent = [from, to].find((name) => typeof name === 'string' && !names.has(name));
         if (typeof to !== 'string' || !Number.isInteger(input) || input < 0)
           report.warn('bad-edge', 'a connection does not say where it leads; it was left out', from, 'connections');

@@ -101,7 +101,9 @@ function attempt(
     report.findings.push(...reader.findings, ...reader.folded.flatMap(({ findings }) => findings));
     return { kind, definition, folded: reader.folded.map((part) => part.node.name) };
   } catch (error) {
-    return [`${type}: its parameters could not be translated: ${messageOf(error)}`];
+    const cause =
+      error instanceof TypeError ? 'one holds a kind of value that n8n does not put there' : messageOf(error);
+    return [`${type}: its parameters could not be translated: ${cause}`];
   }
 }
 

@@ -1,6 +1,6 @@
 import { IANAZone } from 'luxon';
 import type { Workflow } from '../../workflow/definition.ts';
-import { isObject, type Json, type JsonObject } from '../../workflow/json.ts';
+import { isObject, type Json, type JsonObject, stringOf } from '../../workflow/json.ts';
 import type { Report } from './report.ts';
 
 /** They are about n8n's editor and statistics, or about a record that Masar always keeps. */
@@ -38,8 +38,8 @@ export function settingsOf(document: JsonObject, report: Report): Workflow['sett
     const [same, instead = 'Masar has no such setting'] = NOT_CARRIED.get(name) ?? [];
     if (WITHOUT_EFFECT.has(name) || NEUTRAL.includes(value) || value === same) continue;
     if (name === 'callerPolicy' && value === 'any') continue;
-    if (name === 'errorWorkflow' && typeof value !== 'object') errorWorkflow = String(value);
-    else if (name === 'timezone' && IANAZone.isValidZone(String(value))) timezone = String(value);
+    if (name === 'errorWorkflow' && typeof value !== 'object') errorWorkflow = stringOf(value);
+    else if (name === 'timezone' && IANAZone.isValidZone(stringOf(value))) timezone = stringOf(value);
     else {
       const reason = name === 'timezone' ? `there is no such time zone, so ${timezone ?? 'UTC'} is used` : instead;
       report.warn(
@@ -57,6 +57,7 @@ export function settingsOf(document: JsonObject, report: Report): Workflow['sett
     order: settings.executionOrder === 'v1' ? 'depth-first' : 'breadth-first',
     pullInputs: settings.executionOrder !== 'v1' || undefined,
     swallowExpressionErrors: true,
+    monthFirst: true,
   };
 }
 

@@ -105,7 +105,7 @@ function ownShapeOf(schema: JsonObject): Shape {
   const [only, another] = named.filter((type) => type !== 'null');
   const implied = Object.keys(objectAt(schema.properties)).length > 0 ? 'object' : undefined;
   const isFile = schema.format === 'binary' || (schema.contentMediaType && !schema.contentEncoding);
-  const choices = listOf(schema.enum).filter((choice) => choice !== null);
+  const choices = listOf(schema.enum).filter((choice) => typeof choice !== 'object');
   const type = isFile ? 'file' : TYPES.find((each) => !another && each === (only ?? implied));
   return {
     type,

@@ -3,7 +3,7 @@
 import type { DescribedOperation, Description } from '../../steps/connectors/described/description.ts';
 import { MasarError, messageOf } from '../../workflow/error.ts';
 import type { Finding } from '../../workflow/finding.ts';
-import type { JsonObject } from '../../workflow/json.ts';
+import { type JsonObject, stringOf } from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
 import { ApiDocument, brief, objectAt } from './document.ts';
 import { operationOf } from './operation.ts';
@@ -11,7 +11,7 @@ import { operationOf } from './operation.ts';
 const METHODS = ['GET', 'HEAD', 'OPTIONS', 'POST', 'PUT', 'PATCH', 'DELETE'] as const;
 
 export function translateOpenApi(root: JsonObject, fileName: string): { connector: Description; findings: Finding[] } {
-  const format = String(root.openapi ?? root.swagger);
+  const format = stringOf(root.openapi ?? root.swagger);
   if (!(root.openapi ? /^3(\.[01]\b|$)/ : /^2(\.0)?$/).test(format))
     throw new MasarError('bad-file', `this is OpenAPI ${format}, and only 2.0, 3.0 and 3.1 are known`);
   const api = new ApiDocument(root);
@@ -37,7 +37,7 @@ export function translateOpenApi(root: JsonObject, fileName: string): { connecto
         attempt(`${method} ${path}`, () => {
           const own = objectAt(operation);
           const name = [own.operationId, `${method} ${path.replaceAll('{', 'by ')}`]
-            .map((text) => slugOf(String(text ?? '').replace(/(?<=[a-z\d])(?=[A-Z])/g, '-')))
+            .map((text) => slugOf(stringOf(text ?? '').replace(/(?<=[a-z\d])(?=[A-Z])/g, '-')))
             .find((each) => each && !operations.has(each));
           if (!name) throw new Error('another operation has its name; give it an operationId of its own');
           const described = { name, ...operationOf(api, { path, method, shared, own }) };
@@ -62,7 +62,7 @@ export function translateOpenApi(root: JsonObject, fileName: string): { connecto
   const title = brief(info.title) ?? fileName;
   const name = slugOf(title) || slugOf(fileName) || 'api';
   return {
-    connector: { name, title, version: String(info.version ?? ''), operations: [...operations.values()] },
+    connector: { name, title, version: stringOf(info.version ?? ''), operations: [...operations.values()] },
     findings,
   };
 }

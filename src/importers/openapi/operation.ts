@@ -2,11 +2,11 @@ import type { Body, DescribedOperation, Parameter, Shape } from '../../steps/con
 import { KEY_HEADERS } from '../../steps/http/request.ts';
 import { stepFields } from '../../workflow/definition.ts';
 import { listOf } from '../../workflow/fields.ts';
-import type { Json, JsonObject } from '../../workflow/json.ts';
+import { type Json, type JsonObject, stringOf } from '../../workflow/json.ts';
 import { type ApiDocument, brief, objectAt } from './document.ts';
 
 const PLACES = ['path', 'query', 'header', 'cookie'] as const;
-const OWN_OPTIONS = ['credential', 'timeout', 'body', 'baseUrl', '__proto__'];
+const OWN_OPTIONS = ['credential', 'timeout', 'body', 'baseUrl', ...Object.getOwnPropertyNames(Object.prototype)];
 /** OpenAPI says to pass over parameters for these. */
 const OWN_HEADERS = ['accept', 'content-type', 'authorization'];
 /** By `style`, or by Swagger's `collectionFormat`. */
@@ -29,16 +29,16 @@ export function operationOf(api: ApiDocument, source: Source): Omit<DescribedOpe
   const listed = [...listOf(shared.parameters), ...listOf(own.parameters)].map((each) => api.follow(each));
   // Files often leave out a parameter that the path itself shows.
   const implied = [...path.matchAll(/\{([^}]*)\}/g)].map(([, name = '']): JsonObject => ({ name, in: 'path' }));
-  const all = [...new Map([...implied, ...listed].map((each) => [`${each.in} ${each.name}`, each])).values()];
+  const all = [...new Map([...implied, ...listed].map((each) => [stringOf([each.in, each.name]), each])).values()];
   const isHeader = (each: JsonObject, names: string[]): boolean =>
-    each.in === 'header' && names.includes(String(each.name).toLowerCase());
+    each.in === 'header' && names.includes(stringOf(each.name).toLowerCase());
   const key = all.find((each) => isHeader(each, KEY_HEADERS));
 
   const taken = new Set([...Object.keys(stepFields.shape), ...OWN_OPTIONS]);
   const parameters = all.flatMap((each) => {
     const place = PLACES.find((name) => name === each.in);
     if (!place || isHeader(each, OWN_HEADERS)) return [];
-    let option = String(each.name);
+    let option = stringOf(each.name);
     while (taken.has(option)) option = `${place}_${option}`;
     taken.add(option);
     // Without a key from the step, the action's own is sent.
@@ -51,7 +51,7 @@ export function operationOf(api: ApiDocument, source: Source): Omit<DescribedOpe
     path: path.replace(/#.*/, ''),
     baseUrl: baseUrlOf(api.root, source),
     anonymous: security.length === 0 || security.some((each) => Object.keys(objectAt(each)).length === 0),
-    keyHeader: key && String(key.name),
+    keyHeader: key && stringOf(key.name),
     parameters,
     body: method === 'GET' || method === 'HEAD' ? undefined : bodyOf(api, own, all),
     reply: replyOf(api, own),
@@ -60,14 +60,15 @@ export function operationOf(api: ApiDocument, source: Source): Omit<DescribedOpe
 
 function parameterOf(api: ApiDocument, written: JsonObject, place: Parameter['in']): Omit<Parameter, 'option'> {
   const { name, style, explode, collectionFormat, content } = written;
-  if (style === 'label' || style === 'matrix') throw new Error(`the style ${style} of ${name} is not supported`);
+  if (style === 'label' || style === 'matrix')
+    throw new Error(`the style ${style} of ${stringOf(name)} is not supported`);
   const [media] = Object.values(objectAt(content));
   const shape = api.shapeOf(api.root.swagger ? written : (written.schema ?? objectAt(media).schema));
   const repeats = api.root.swagger
     ? collectionFormat === 'multi'
     : place === 'query' && (explode ?? (style ?? 'form') === 'form');
   return {
-    name: String(name),
+    name: stringOf(name),
     in: place,
     required: place === 'path' || written.required === true,
     // In a URL a long id is text anyway, and as a number it would be rounded.
@@ -76,7 +77,7 @@ function parameterOf(api: ApiDocument, written: JsonObject, place: Parameter['in
       ...(place === 'path' && shape.type === 'integer' && { type: 'string' }),
       about: brief(written.description) ?? shape.about,
     },
-    separator: repeats ? undefined : (SEPARATORS[String(style ?? collectionFormat)] ?? ','),
+    separator: repeats ? undefined : (SEPARATORS[stringOf(style ?? collectionFormat)] ?? ','),
     objects: media ? 'json' : style === 'deepObject' ? 'nested' : 'spread',
   };
 }
@@ -105,7 +106,7 @@ function bodyOf(api: ApiDocument, own: JsonObject, parameters: JsonObject[]): Bo
 
 /** Swagger 2 has the body among the parameters. This gives it as OpenAPI 3 would. */
 function swaggerBody(root: JsonObject, own: JsonObject, parameters: JsonObject[]): JsonObject {
-  const consumes = listOf(own.consumes ?? root.consumes).map(String);
+  const consumes = listOf(own.consumes ?? root.consumes).map(stringOf);
   const whole = parameters.find((each) => each.in === 'body');
   if (whole) {
     const type = consumes.find((each) => JSON_TYPE.test(each)) ?? consumes[0] ?? 'application/json';
@@ -113,15 +114,15 @@ function swaggerBody(root: JsonObject, own: JsonObject, parameters: JsonObject[]
   }
   const fields = parameters.filter((each) => each.in === 'formData');
   if (fields.length === 0) return {};
-  const required = fields.flatMap(({ name, required }) => (required ? String(name) : []));
+  const required = fields.flatMap(({ name, required }) => (required ? stringOf(name) : []));
   const hasParts = fields.some(({ type }) => type === 'file') || consumes.join() === 'multipart/form-data';
-  const schema = { properties: Object.fromEntries(fields.map((each) => [each.name, each])), required };
+  const schema = { properties: Object.fromEntries(fields.map((each) => [stringOf(each.name), each])), required };
   return { required: required.length > 0, content: { [hasParts ? 'multipart/form-data' : FORM_TYPE]: { schema } } };
 }
 
 function replyOf(api: ApiDocument, { responses, produces }: JsonObject): DescribedOperation['reply'] {
   const types = api.root.swagger
-    ? listOf(produces ?? api.root.produces).map(String)
+    ? listOf(produces ?? api.root.produces).map(stringOf)
     : Object.entries(objectAt(responses)).flatMap(([status, reply]) =>
         status.startsWith('2') ? Object.keys(objectAt(api.follow(reply).content)) : [],
       );
@@ -134,11 +135,11 @@ function baseUrlOf(root: JsonObject, { shared, own }: Source): string | undefine
   const schemes = listOf(root.schemes);
   const scheme = schemes.includes('http') && !schemes.includes('https') ? 'http' : 'https';
   const servers: Json = root.host
-    ? { url: `${scheme}://${root.host}${root.basePath ?? ''}` }
+    ? { url: `${scheme}://${stringOf(root.host)}${stringOf(root.basePath ?? '')}` }
     : [own, shared, root].flatMap(({ servers }) => listOf(servers));
   const { url = '', variables } = objectAt(listOf(servers)[0]);
-  const filled = String(url).replace(/\{([^}]*)\}/g, (whole, name) =>
-    String(objectAt(objectAt(variables)[name]).default ?? whole),
+  const filled = stringOf(url).replace(/\{([^}]*)\}/g, (whole, name) =>
+    stringOf(objectAt(objectAt(variables)[name]).default ?? whole),
   );
   return /^https?:\/\/[^{}]+$/i.test(filled) ? filled.replace(/\/+$/, '') : undefined;
 }

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { z } from 'zod';
-import { isObject, type Json, spelled } from '../../workflow/json.ts';
+import { isObject, type Json, spelled, stringOf, coercible } from '../../workflow/json.ts';
 import { shortened } from '../../workflow/text.ts';
 
 // The lenient readers load only when some text is not strict JSON.
@@ -16,7 +16,7 @@ export type ValueType = z.output<typeof valueType>;
 /** The value as that type; undefined if it is none. */
 export function convert(value: Json, type: ValueType): Json | undefined {
   if (type === 'string') return spelled(value);
-  if (type === 'number') return Number.isFinite(Number(value)) ? Number(value) : undefined;
+  if (type === 'number') return [Number(coercible(value))].find(Number.isFinite);
   if (type === 'number-if-it-is') return typeof value === 'object' ? value : (convert(value, 'number') ?? value);
   if (type === 'boolean') return toBoolean(value);
   if (type === 'truthy') return Boolean(value);
@@ -35,7 +35,7 @@ export function quote(value: Json | undefined): string {
 }
 
 function toBoolean(value: Json): boolean | undefined {
-  const word = String(value).trim().toLowerCase();
+  const word = stringOf(value).trim().toLowerCase();
   if (word === 'true' || word === 'false') return word === 'true';
   const number = word === '' ? undefined : Number(word);
   return number === 0 || number === 1 ? number === 1 : undefined;

@@ -1,8 +1,10 @@
 // Options and helpers that the data steps share.
+
 import { z } from 'zod';
 import type { Item } from '../../engine/item.ts';
 import { MasarError } from '../../workflow/error.ts';
-import { isObject, type Json, type JsonObject } from '../../workflow/json.ts';
+import { jsonObject } from '../../workflow/fields.ts';
+import type { Json, JsonObject } from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
 import { getField, putField, removeField } from '../field-path.ts';
 
@@ -41,11 +43,8 @@ export function withoutFields(json: JsonObject, names: readonly string[], litera
   return names.reduce((rest, name) => removeField(rest, name, literal), json);
 }
 
-/** Unlike a record, it is not copied, and so keeps a key such as `__proto__`. */
-export const namedValues = z
-  .any()
-  .refine(isObject, 'expected names with their values')
-  .meta({ type: 'object' }) as z.ZodType<Record<string, Json | undefined>>;
+/** An expression in it may give no value. */
+export const namedValues = jsonObject as z.ZodType<Record<string, Json | undefined>>;
 
 export const allowAbsent = z.boolean().default(false).describe('Go on when no item at all has one of the fields.');
 

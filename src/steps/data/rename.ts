@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { recordOf } from '../../workflow/fields.ts';
 import { isObject, type Json, type JsonObject } from '../../workflow/json.ts';
 import { defineStep } from '../define.ts';
 import { getField, putField } from '../field-path.ts';
@@ -16,7 +17,7 @@ const options = z.strictObject({
   fields: z
     .union([
       z.array(z.strictObject({ from: z.string(), to: z.string() })),
-      z.record(z.string(), z.string()).transform((names) => Object.entries(names).map(([from, to]) => ({ from, to }))),
+      recordOf(z.string()).transform((names) => Object.entries(names).map(([from, to]) => ({ from, to }))),
     ])
     .default([])
     .describe('Old names with their new ones. All change at once, so two fields can swap.'),

@@ -3,8 +3,7 @@ import type { Item, NewItem } from '../../engine/item.ts';
 import { addTo } from '../../workflow/collections.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { codeIn } from '../../workflow/fields.ts';
-import type { Json, JsonObject } from '../../workflow/json.ts';
-import { spelled } from '../../workflow/json.ts';
+import { type Json, type JsonObject, spelled, coercible } from '../../workflow/json.ts';
 import { defineStep } from '../define.ts';
 import { getField, putKey } from '../field-path.ts';
 import { quote } from './convert.ts';
@@ -131,8 +130,9 @@ function work({ take, of, separator, includeEmpty }: Figure, all: Value[], { num
     case 'min':
     case 'max': {
       const values = (!numbersOnly && present.every(isNumeric) ? present.map(Number) : present) as number[];
+      const isLess = (a: number, b: number): boolean => coercible(a) < coercible(b);
       return values.reduce<number | null>(
-        (best, value) => (best === null || (take === 'min' ? value < best : value > best) ? value : best),
+        (best, value) => (best === null || (take === 'min' ? isLess(value, best) : isLess(best, value)) ? value : best),
         null,
       );
     }

@@ -33,9 +33,22 @@ export function tokensOf(sql: string, dialect: Dialect): Token[] {
       const message = `the quote on line ${sql.slice(0, at).split('\n').length} is never closed`;
       throw new MasarError('bad-option', message, { field: 'query' });
     }
-    tokens.push({ kind: KINDS.find((kind) => found.groups?.[kind] !== undefined) ?? 'mark', text: found[0] });
+    if (dialect === 'postgres' && found[0].startsWith('/*')) pattern.lastIndex = endOfNestedComment(sql, at);
+    const kind = KINDS.find((each) => found.groups?.[each] !== undefined) ?? 'mark';
+    tokens.push({ kind, text: sql.slice(at, pattern.lastIndex) });
   }
   return tokens;
+}
+
+function endOfNestedComment(sql: string, start: number): number {
+  const marks = /\/\*|\*\//g;
+  marks.lastIndex = start;
+  let depth = 0;
+  for (const { 0: mark, index } of sql.matchAll(marks)) {
+    depth += mark === '/*' ? 1 : -1;
+    if (depth === 0) return index + mark.length;
+  }
+  return sql.length;
 }
 
 /** The code in lower case, without spaces and comments. */

@@ -1,7 +1,6 @@
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { CsvError, type Options, parse } from 'csv-parse';
-import { parse as parseAtOnce } from 'csv-parse/sync';
 import { stringify } from 'csv-stringify/sync';
 import { MasarError } from '../../workflow/error.ts';
 import { limits } from '../../workflow/limits.ts';
@@ -15,6 +14,11 @@ const SYNTAX: Options = {
   relax_quotes: true,
   ignore_last_delimiters: limits.columnsRead + 1,
 };
+/** Whichever the delimiter is. */
+const QUOTED_CELL = new RegExp(
+  `(?<=^|[\r\n${DELIMITERS.join('')}] ?)"[^"]*(?:""[^"]*)*(?:"(?=[ \r\n${DELIMITERS.join('')}])|"?$)`,
+  'g',
+);
 /** Language models put these around what they write. */
 const CODE_FENCE = /^```\w*$/;
 const ROWS_PER_PIECE = 2000;
@@ -68,16 +72,20 @@ export async function readCsv(
 function delimiterOf(start: string): string {
   const declared = /^"?sep=(.)"?[\r\n]/i.exec(start)?.[1];
   if (declared) return declared;
-  const trials = DELIMITERS.filter((delimiter) => start.includes(delimiter)).map((delimiter) => {
-    const options = { ...SYNTAX, delimiter, to: SAMPLE_ROWS, skip_empty_lines: true, skip_records_with_error: true };
-    const lengths = parseAtOnce(start, options).map(({ length }) => length);
+  const lines =
+    start
+      .replace(QUOTED_CELL, '_')
+      .match(/[^\r\n]+/g)
+      ?.slice(0, SAMPLE_ROWS) ?? [];
+  const trials = DELIMITERS.map((delimiter) => {
+    const lengths = lines.map((line) => line.split(delimiter).length);
     const rowsOf = (cells: number): number => lengths.filter((length) => length === cells).length;
     const [cells = 1] = lengths.filter((length) => length > 1).sort((a, b) => rowsOf(b) - rowsOf(a) || b - a);
     return { delimiter, cells, rows: cells > 1 ? rowsOf(cells) : 0, fitsHeader: lengths[0] === cells };
   });
   const [best] = trials.sort((a, b) => b.rows - a.rows || b.cells - a.cells);
   // A stray one in a file of a single column is no delimiter.
-  return best && (best.fitsHeader || best.rows > 1) ? best.delimiter : ',';
+  return best && best.rows > (best.fitsHeader ? 0 : 1) ? best.delimiter : ',';
 }
 
 /** A file that is typed as `a, b, c` does not mean the spaces. */
@@ -101,7 +109,8 @@ export async function* writeCsv(
     const piece = stringify(rows.slice(at, at + ROWS_PER_PIECE), {
       delimiter,
       eof: finalLineBreak || at + ROWS_PER_PIECE < rows.length,
-      quoted_match: [/\r/, FORMULA_INSIDE],
+      // Nothing in a file of one column tells its reader which is the delimiter.
+      quoted_match: [/\r/, FORMULA_INSIDE, ...(rows[0]?.length === 1 ? DELIMITERS : [])],
       cast: { boolean: (value) => (value ? 'TRUE' : 'FALSE'), string: inert },
     });
     yield Buffer.from(piece);

@@ -1,3 +1,5 @@
+import { type DateHabits } from '../text/date-text.ts';
+import { stringOf, coercible } from '../../workflow/json.ts';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { jsonValue, type Values } from '../../workflow/fields.ts';
@@ -40,7 +42,7 @@ export const comparisonFields = {
 export type Comparison = Values<typeof comparisonFields>;
 
 export interface Surroundings {
-  zone: string;
+  dates: DateHabits;
   matches(pattern: string, text: string, ignoreCase: boolean): boolean;
 }
 
@@ -51,9 +53,9 @@ const orderings = {
   atMost: (left: number, right: number): boolean => left <= right,
 };
 
-export function compare(comparison: Comparison, operator: Operator, { zone, matches }: Surroundings): boolean {
+export function compare(comparison: Comparison, operator: Operator, { dates, matches }: Surroundings): boolean {
   const { as, convert = 'never', ignoreCase = false } = comparison;
-  let left = operand(comparison.value, as === 'length' ? 'list' : as, convert, zone);
+  let left = operand(comparison.value, as === 'length' ? 'list' : as, convert, dates);
   if (as === 'length') left = (left as unknown[] | undefined)?.length ?? 0;
   if (operator === 'is') return comparison.is === 'present' ? isPresent(left) : isEmpty(left);
 
@@ -61,13 +63,13 @@ export function compare(comparison: Comparison, operator: Operator, { zone, matc
     comparison[operator],
     as === 'length' ? 'number' : as === 'list' ? undefined : as,
     convert,
-    zone,
+    dates,
   );
   const fold = <Value>(value: Value): Value | string =>
     ignoreCase && typeof value === 'string' ? value.toLowerCase() : value;
   const text = (value: Operand): string => {
-    if (convert === 'always') return String(value || '');
-    return (operand(value, 'text', convert, zone) ?? '') as string;
+    if (convert === 'always') return stringOf(value || '');
+    return (operand(value, 'text', convert, dates) ?? '') as string;
   };
   switch (operator) {
     case 'equals':
@@ -94,7 +96,8 @@ function inOrder(
   left: Operand,
   right: Operand,
 ): boolean {
-  if (as === undefined && convert === 'always') return holds((left || 0) as number, (right || 0) as number);
+  if (as === undefined && convert === 'always')
+    return holds(coercible(left || 0) as number, coercible(right || 0) as number);
   // Among numbers null counts as 0, as in JavaScript. Anywhere else, what is missing has no place in the order.
   if (as !== 'number' && (!isPresent(left) || !isPresent(right))) return false;
   if (as === undefined && (typeof left !== typeof right || typeof left === 'object'))

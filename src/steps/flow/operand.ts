@@ -1,7 +1,8 @@
 // Brings the two sides of a comparison to the type that it names.
-import { DateTime } from 'luxon';
+
+import { type DateHabits, timeOf } from '../text/date-text.ts';
 import { MasarError } from '../../workflow/error.ts';
-import { isObject, type Json, readJson, spelled } from '../../workflow/json.ts';
+import { isObject, type Json, readJson, spelled, stringOf, coercible } from '../../workflow/json.ts';
 
 export const KINDS = ['text', 'number', 'boolean', 'date', 'list', 'object'] as const;
 export type Kind = (typeof KINDS)[number];
@@ -19,36 +20,23 @@ const isKind: Record<Kind, (value: Json) => boolean> = {
 };
 
 /** Each gives undefined for a value that has no such reading. */
-const readAs: Record<Kind, (value: Json, zone: string) => Operand> = {
+const readAs: Record<Kind, (value: Json, dates: DateHabits) => Operand> = {
   text: spelled,
-  number: (value) => (isObject(value) || Number.isNaN(Number(value)) ? undefined : Number(value)),
-  boolean: (value) => Boolean(value) && Number(value) !== 0 && String(value).toLowerCase() !== 'false',
+  number: (value) => (Number.isNaN(Number(coercible(value))) ? undefined : Number(value)),
+  boolean: (value) => Boolean(value) && Number(coercible(value)) !== 0 && stringOf(value).toLowerCase() !== 'false',
   date: timeOf,
   list: (value) => parsed(value, Array.isArray),
   object: (value) => parsed(value, isObject),
 };
 
 /** A missing value stays missing, whatever the kind. A date becomes milliseconds. */
-export function operand(value: Operand, kind: Kind | undefined, convert: Conversion, zone: string): Operand {
+export function operand(value: Operand, kind: Kind | undefined, convert: Conversion, dates: DateHabits): Operand {
   if (value === undefined || value === null || kind === undefined || isKind[kind](value)) return value;
   if (kind === 'boolean' && convert === 'always') return Boolean(value);
-  const read = convert !== 'never' || kind === 'date' ? readAs[kind](value, zone) : undefined;
+  const habits = convert === 'always' ? { ...dates, monthFirst: true } : dates;
+  const read = convert !== 'never' || kind === 'date' ? readAs[kind](value, habits) : undefined;
   if (read === undefined && convert !== 'always') throw mismatch(value, kind);
   return read;
-}
-
-/** Milliseconds since 1970. A time that names no offset is in `zone`. */
-export function timeOf(value: Json, zone: string): number | undefined {
-  if (typeof value === 'number') return value;
-  if (typeof value !== 'string') return undefined;
-  const text = value.trim();
-  for (const read of [DateTime.fromISO, DateTime.fromHTTP, DateTime.fromRFC2822, DateTime.fromSQL]) {
-    const time = read(text, { zone });
-    if (time.isValid) return time.toMillis();
-  }
-  const time = DateTime.fromMillis(Date.parse(text) || Number.NaN);
-  if (!time.isValid) return undefined;
-  return time.setZone(zone, { keepLocalTime: !/(?:GMT|UTC|Z|:\d\d ?[+-]\d\d:?\d\d)\b/.test(text) }).toMillis();
 }
 
 export function mismatch(value: Operand, expected: string): MasarError {

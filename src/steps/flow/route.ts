@@ -20,7 +20,7 @@ export async function route<Options>(
   const answers = new Map<string, boolean>();
   const open = new Map<string, Question>();
   const surroundings: Surroundings = {
-    zone: context.workflow.timezone,
+    dates: context.workflow,
     matches(pattern, text, ignoreCase) {
       const key = `${ignoreCase}/${pattern.length}/${pattern}${text}`;
       const answer = answers.get(key);

@@ -7,7 +7,7 @@ import { duration } from '../../workflow/fields.ts';
 import type { Json, JsonObject } from '../../workflow/json.ts';
 import { quote } from '../data/convert.ts';
 import { defineStep } from '../define.ts';
-import { timeOf } from './operand.ts';
+import { timeOf } from '../text/date-text.ts';
 
 /** The last millisecond of the year 9999. */
 const LATEST_TIME = 253_402_300_799_999;
@@ -25,7 +25,7 @@ export function timeAt(
 ): number {
   if ('after' in given) return Math.min(context.now() + given.after, LATEST_TIME);
   // The lenient reader finds a date in almost any text with a digit, such as "3 days".
-  const time = /\d{4}/.test(String(given.at)) ? timeOf(given.at, context.workflow.timezone) : undefined;
+  const time = /\p{Nd}{4}/u.test(String(given.at)) ? timeOf(given.at, context.workflow) : undefined;
   if (time !== undefined && time <= LATEST_TIME) return Math.ceil(time);
   throw new MasarError('bad-option', `${quote(given.at)} is neither a time nor a duration such as 3d`, { field });
 }

@@ -61,8 +61,9 @@ export const formFields = z
   .max(limits.formFields)
   .superRefine((fields, context) => {
     const seen = new Set<string>();
+    // A field that has a fault of its own comes here as it was written, perhaps with no name.
     for (const [index, each] of fields.entries())
-      if (each.type !== 'note' && !addNew(seen, inputName(each)))
+      if (each.name && each.type !== 'note' && !addNew(seen, inputName(each)))
         context.addIssue({ code: 'custom', path: [index, 'name'], message: `another field is named "${each.name}"` });
   });
 

@@ -3,11 +3,11 @@ import { z } from 'zod';
 import type { StepContext } from '../../engine/step.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { jsonValue } from '../../workflow/fields.ts';
-import type { Json } from '../../workflow/json.ts';
+import { coercible, type Json } from '../../workflow/json.ts';
 import { quote } from '../data/convert.ts';
 import { inKeyOrder, keyOf } from '../data/value-key.ts';
 import { defineStep } from '../define.ts';
-import { timeOf } from '../flow/operand.ts';
+import { type DateHabits, timeOf } from '../text/date-text.ts';
 import { operate, prepareEach, storeEffect, valueIn } from './operate.ts';
 import { stepScope } from './static-data.ts';
 
@@ -43,9 +43,7 @@ export const onlyNew = defineStep({
   outputs: () => ['new', 'seen'],
   effect: () => storeEffect(true),
   async run(context) {
-    const { prepared, indexes, results } = prepareEach(context, (_item, options) =>
-      keyFor(options, context.workflow.timezone),
-    );
+    const { prepared, indexes, results } = prepareEach(context, (_item, options) => keyFor(options, context.workflow));
     const [first] = indexes;
     if (first === undefined) return context.each((_item, _options, index) => void valueIn(results[index]));
     const settings = context.options(first);
@@ -76,12 +74,12 @@ export const forgetSeen = defineStep({
   },
 });
 
-function keyFor({ key, newWhen, allowEmptyKey }: Options, zone: string): Key {
+function keyFor({ key, newWhen, allowEmptyKey }: Options, dates: DateHabits): Key {
   const given = (key as Json | undefined) ?? '';
   if (given === '' && !(allowEmptyKey && newWhen === 'unseen'))
     throw new MasarError('empty-key', 'the expression gave no value', { field: 'key' });
   if (newWhen === 'unseen') return typeof given === 'object' ? keyOf(given) : String(given);
-  const mark = newWhen === 'later' ? timeOf(given, zone) : Number(given);
+  const mark = newWhen === 'later' ? timeOf(given, dates) : Number(coercible(given));
   if (mark !== undefined && Number.isFinite(mark)) return mark;
   throw new MasarError('wrong-type', `${quote(given)} is not a ${newWhen === 'later' ? 'date' : 'number'}`, {
     field: 'key',

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { text } from '../../workflow/fields.ts';
-import { type Json, valueAt } from '../../workflow/json.ts';
+import { type Json, stringOf, valueAt } from '../../workflow/json.ts';
 import { columnsOf, fieldNames } from '../data/fields.ts';
 import { defineStep } from '../define.ts';
 import { escapeHtml, shownText } from './html-text.ts';
@@ -45,7 +45,7 @@ export const htmlTable = defineStep({
     const content = (value: Json | undefined): string =>
       table.checkboxes && typeof value === 'boolean'
         ? `<input type="checkbox" ${value ? 'checked="checked"' : ''}/>`
-        : safe(table.escape ? shownText(value) : String(value ?? ''));
+        : safe(table.escape ? shownText(value) : stringOf(value ?? ''));
 
     const columns = table.columns ?? columnsOf(items.map(({ json }) => json));
     const heads = columns.map((name) => `${start('th')}${safe(table.capitalize ? titleOf(name) : name)}</th>`);

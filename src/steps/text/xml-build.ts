@@ -70,7 +70,9 @@ function attributes(values: JsonObject): string {
 
 function textOf(value: Json, { cdata }: XmlStyle): string {
   const text = allowed(value);
-  if (cdata && /[&<>]/.test(text)) return `<![CDATA[${text.replaceAll(']]>', ']]]]><![CDATA[>')}]]>`;
+  // In CDATA, a carriage return would be read as a line feed.
+  if (cdata && /[&<>]/.test(text) && !text.includes('\r'))
+    return `<![CDATA[${text.replaceAll(']]>', ']]]]><![CDATA[>')}]]>`;
   return escaped(text, /[&<>\r]/g);
 }
 

@@ -4,6 +4,7 @@ import { keep } from '../../steps/forms/sent.ts';
 import { parseXml } from '../../steps/text/xml-parse.ts';
 import type { Blobs } from '../../store/blobs.ts';
 import { MasarError, messageOf } from '../../workflow/error.ts';
+import { textOfFile } from '../../workflow/file-text.ts';
 import { type Json, type JsonObject, nestsDeeperThan } from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
 import { collect } from '../collect.ts';
@@ -34,7 +35,8 @@ const DECOMPRESSORS = new Map<string, 'createUnzip' | 'createBrotliDecompress'>(
   ['br', 'createBrotliDecompress'],
 ]);
 const BASIC_XML = { attributes: 'group', lowerCaseTags: true, collapseSpaces: true } as const;
-const utf8 = new TextDecoder();
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+const lossyUtf8 = new TextDecoder();
 
 /** Reads a call's body, and stores its files. Throws `bad-body` for one that is not what its headers say. */
 export async function contentOf(call: Call, options: BodyOptions, blobs: Blobs): Promise<Content> {
@@ -46,7 +48,7 @@ export async function contentOf(call: Call, options: BodyOptions, blobs: Blobs):
     format === 'multipart' ? await readMultipart(bytes, contentType, options.fileKey, blobs) : { essence: bytes };
   if (format && format !== 'multipart') {
     try {
-      const text = decoderFor(contentType).decode(bytes);
+      const text = textOf(bytes, contentType, format, options);
       content.body =
         format === 'xml' ? await parseXml(text, options.parse === 'basic' ? BASIC_XML : {}) : parsed(text, format);
     } catch (error) {
@@ -75,9 +77,11 @@ function formatOf(type: string, parse: BodyOptions['parse']): Format | undefined
   return type.startsWith('text/') ? 'text' : undefined;
 }
 
-function decoderFor(contentType: string): typeof utf8 {
+function textOf(bytes: Buffer, contentType: string, format: Format, { parse }: BodyOptions): string {
   const charset = /;\s*charset="?([^";\s]+)/i.exec(contentType)?.[1];
-  return charset && charset.toLowerCase() !== 'utf-8' ? new TextDecoder(charset) : utf8;
+  if (charset && charset.toLowerCase() !== 'utf-8') return new TextDecoder(charset).decode(bytes);
+  if (parse === 'basic') return lossyUtf8.decode(bytes);
+  return format === 'xml' && !charset ? textOfFile(bytes, 'it') : utf8.decode(bytes);
 }
 
 function parsed(text: string, format: Format): Json {

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import type qs from 'qs';
 import { MasarError } from '../../workflow/error.ts';
-import type { JsonObject } from '../../workflow/json.ts';
+import { isObject, type Json, type JsonObject } from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
 
 const require = createRequire(import.meta.url);
@@ -13,5 +13,16 @@ export function nested(flat: JsonObject): JsonObject {
   if (keys.length > limits.nestedKeys)
     throw new MasarError('too-large', `there are more keys than the limit of ${limits.nestedKeys} for nested ones`);
   const { parse }: typeof qs = require('qs');
-  return parse(flat as Record<string, string>, { allowPrototypes: true, depth: 32, arrayLimit: 1000 }) as JsonObject;
+  // The library drops a key named `__proto__`, so each passes through it under a name that it keeps.
+  const marked = Object.fromEntries(keys.map((key) => [key.replace(/__proto__/g, '$&~'), flat[key]]));
+  const read = parse(marked as Record<string, string>, { allowPrototypes: true, depth: 32, arrayLimit: 1000 });
+  return (keys.some((key) => key.includes('__proto__')) ? unmarked(read as Json) : read) as JsonObject;
+}
+
+function unmarked(value: Json): Json {
+  if (Array.isArray(value)) return value.map(unmarked);
+  if (!isObject(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, each]) => [key.replaceAll('__proto__~', '__proto__'), unmarked(each)]),
+  );
 }

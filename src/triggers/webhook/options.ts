@@ -44,7 +44,7 @@ export const webhookOptions = z.strictObject({
     .default('auto')
     .describe(
       'Which bodies are read into `body`; any other becomes a file. `auto`: JSON, forms, XML and text. ' +
-        '`basic`: the same, but of JSON only application/json and of text only text/plain, ' +
+        '`basic`: the same, but of JSON only application/json and of text only text/plain, bytes that are not UTF-8 are replaced instead of refused, ' +
         'and XML has its tags in lower case and its attributes under `$`.',
     ),
   nestKeys: z

@@ -1,6 +1,6 @@
 import type { MethodsOf } from '../../method-names.ts';
 import { failure } from '../host.ts';
-import { compact, hasFields, mergeObjects } from './object.ts';
+import { compact, hasFields, mergeObjects, writesItself } from './object.ts';
 
 function numbers(list: unknown[], method: string): number[] {
   const at = list.findIndex((each) => typeof each !== 'number');
@@ -19,7 +19,7 @@ function arrayFor(method: string, value: unknown): unknown[] {
 
 /** The same text for values that are equal in depth, whatever the order of their keys. */
 function identity(value: unknown): string {
-  if (!hasFields(value) || 'toJSON' in value) return String(JSON.stringify(value));
+  if (!hasFields(value) || writesItself(value)) return String(JSON.stringify(value));
   if (Array.isArray(value)) return `[${value.map(identity)}]`;
   return `{${Object.keys(value)
     .sort()
@@ -88,7 +88,9 @@ export const listMethods: MethodsOf<'list', unknown[]> = {
   removeDuplicates: unique,
   renameKeys,
   smartJoin(list, keyField: string, valueField: string) {
-    const complete = list.filter(hasFields).filter((each) => keyField in each && valueField in each);
+    const complete = list
+      .filter(hasFields)
+      .filter((each) => Object.hasOwn(each, keyField) && Object.hasOwn(each, valueField));
     return Object.fromEntries(complete.map((each) => [each[keyField], each[valueField]]));
   },
   sum: (list) => sum(numbers(list, 'sum')),

@@ -1,3 +1,4 @@
+import { stringOf } from '../../../workflow/json.ts';
 import type { MethodsOf } from '../../method-names.ts';
 import { bridge, failure } from '../host.ts';
 
@@ -7,15 +8,20 @@ export function hasFields(value: unknown): value is Fields {
   return typeof value === 'object' && value !== null;
 }
 
+/** Such as a date. A field of data that is named `toJSON` holds no function. */
+export function writesItself(value: Fields): boolean {
+  return typeof value.toJSON === 'function';
+}
+
 export function isBlank(value: unknown): boolean {
-  if (hasFields(value) && !('toJSON' in value)) return Object.keys(value).length === 0;
+  if (hasFields(value) && !writesItself(value)) return Object.keys(value).length === 0;
   return value === undefined || value === null || value === '' || value === 'nil';
 }
 
 /** Drops blank values at every depth. */
 export function compact(value: unknown): unknown {
   if (Array.isArray(value)) return value.filter((each) => !isBlank(each)).map(compact);
-  if (!hasFields(value) || 'toJSON' in value) return value;
+  if (!hasFields(value) || writesItself(value)) return value;
   return Object.fromEntries(
     Object.entries(value).flatMap(([key, each]) => (isBlank(each) ? [] : [[key, compact(each)]])),
   );
@@ -48,7 +54,7 @@ export const objectMethods: MethodsOf<'object', Fields> = {
   urlEncode: (object) =>
     bridge(
       'formatQuery',
-      Object.entries(object).map(([key, value]) => [key, String(value)]),
+      Object.entries(object).map(([key, value]) => [key, stringOf(value)]),
     ),
   values: Object.values,
 };

@@ -3,7 +3,7 @@
 import type { Dialect } from '../../../outbound/databases/request.ts';
 import { statementsOf, type Token, tokensOf, wordsOf } from '../../../steps/databases/sql-text.ts';
 import type { Json } from '../../../workflow/json.ts';
-import { escapeTemplate, literalText, quoteExpression, splitTemplate } from '../../../workflow/template.ts';
+import { escapePiece, literalText, quoteExpression, splitTemplate } from '../../../workflow/template.ts';
 import type { NodeReader } from '../node-reader.ts';
 import { asTextOf, codeOf } from './app.ts';
 
@@ -127,8 +127,7 @@ function contentOf(literal: string, expressions: string[], dialect: Dialect): Js
   const plain = expressions.map((each) =>
     DOUBLES_QUOTES.test(each) && quote === "'" ? `{{ String(${codeOf(each)} ?? '').replaceAll("''", "'") }}` : each,
   );
-  // A brace just before an expression would be read as the start of it.
-  const pieces = inside.split(HOLE).map((piece) => escapeTemplate(piece).replace(/\{$/, "{{ '{' }}"));
+  const pieces = inside.split(HOLE).map(escapePiece);
   return asTextOf(pieces.map((piece, at) => piece + (plain[at] ?? '')).join(''));
 }
 

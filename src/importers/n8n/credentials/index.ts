@@ -3,7 +3,7 @@ import type { StoredCredential } from '../../../credentials/credential.ts';
 import { normalHost } from '../../../credentials/hosts.ts';
 import { checkValues } from '../../../credentials/values.ts';
 import { failureOf, MasarError } from '../../../workflow/error.ts';
-import { isObject, type Json, type JsonObject, plainJson } from '../../../workflow/json.ts';
+import { isObject, type Json, type JsonObject, plainJson, stringOf } from '../../../workflow/json.ts';
 import type { Data } from './data.ts';
 import { translatorFor } from './types.ts';
 
@@ -16,10 +16,10 @@ export function isN8nCredential(document: Json): document is JsonObject {
 }
 
 export function translateN8nCredential(document: JsonObject): ImportedCredential {
-  const name = String(document.name ?? document.id ?? document.type);
+  const name = stringOf(document.name ?? document.id ?? document.type);
   let credential: ImportedCredential;
   try {
-    credential = { id: String(document.id ?? name), name, ...translate(String(document.type), document.data) };
+    credential = { id: stringOf(document.id ?? name), name, ...translate(stringOf(document.type), document.data) };
   } catch (error) {
     const { code, message } = failureOf(error);
     throw new MasarError(code, `credential "${name}": ${message}`);
@@ -42,7 +42,8 @@ function translate(type: string, exported: Json | undefined): Omit<ImportedCrede
   const { kind, written, hosts = [] } = translator(data);
   // Where its owner has already said in n8n where it may go, that stands.
   const limited = data.allowedHttpRequestDomains === 'domains' || data.allowedHttpRequestDomains === 'none';
-  const allowed = data.allowedHttpRequestDomains === 'domains' ? String(data.allowedDomains ?? '').split(/[,\s]+/) : [];
+  const allowed =
+    data.allowedHttpRequestDomains === 'domains' ? stringOf(data.allowedDomains ?? '').split(/[,\s]+/) : [];
   return {
     kind,
     written: plainJson(written),

@@ -1,5 +1,5 @@
 import { GOOGLE_TOKEN_URL } from '../../../credentials/kinds/oauth2.ts';
-import { valueAt } from '../../../workflow/json.ts';
+import { stringOf, valueAt } from '../../../workflow/json.ts';
 import { type Data, objectIn, type Translate, type Translated } from './data.ts';
 
 export const GOOGLE_HOSTS = ['*.googleapis.com'];
@@ -73,8 +73,8 @@ export function oauth2For(type: string, { accessTokenUrl }: Data): Translate | u
 function oauth2(data: Data): Translated {
   const { grantType, authUrl, authQueryParameters, accessTokenUrl, clientId, clientSecret } = data;
   const byClient = grantType === 'clientCredentials';
-  const consent = byClient ? null : URL.parse(String(authUrl));
-  for (const [name, value] of new URLSearchParams(String(authQueryParameters ?? '')))
+  const consent = byClient ? null : URL.parse(stringOf(authUrl));
+  for (const [name, value] of new URLSearchParams(stringOf(authQueryParameters ?? '')))
     consent?.searchParams.set(name, value);
   const extra = data.sendAdditionalBodyProperties ? objectIn(data, 'additionalBodyProperties') : undefined;
   return {

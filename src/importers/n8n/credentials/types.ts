@@ -2,7 +2,7 @@
 
 import { MasarError } from '../../../workflow/error.ts';
 import { listOf } from '../../../workflow/fields.ts';
-import { isObject, type Json, valueAt } from '../../../workflow/json.ts';
+import { isObject, type Json, stringOf, valueAt } from '../../../workflow/json.ts';
 import { basic, bearer, type Data, header, objectIn, pem, query, type Translate, type Translated } from './data.ts';
 import { DATABASES } from './databases.ts';
 import { GOOGLE_HOSTS, oauth2For } from './oauth2.ts';
@@ -62,6 +62,8 @@ function custom(data: Data): Translated {
   if (Object.keys(others).length > 0)
     throw new MasarError('unsupported', 'only the headers and qs of a custom credential are supported');
   const asText = (fields: Json | undefined): Json | undefined =>
-    isObject(fields) ? Object.fromEntries(Object.entries(fields).map(([name, value]) => [name, `${value}`])) : fields;
+    isObject(fields)
+      ? Object.fromEntries(Object.entries(fields).map(([name, value]) => [name, stringOf(value)]))
+      : fields;
   return { kind: 'custom', written: { headers: asText(headers), query: asText(qs) } };
 }

@@ -27,8 +27,10 @@ function valueSchema({ type, choices, items = {}, fields = [], required = [] }: 
   if (type === 'boolean') return fromText(z.boolean());
   if (type === 'array') return z.array(schemaOf(items, true));
   if (type !== 'object') return jsonValue;
+  // To zod, every object has a field such as `constructor`, so that one passes unchecked.
+  const checked = fields.filter(([name]) => !(name in Object.prototype));
   // Services often take more than their files say.
   return z.looseObject(
-    Object.fromEntries(fields.map(([name, field]) => [name, schemaOf(field, required.includes(name))])),
+    Object.fromEntries(checked.map(([name, field]) => [name, schemaOf(field, required.includes(name))])),
   );
 }

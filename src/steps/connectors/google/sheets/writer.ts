@@ -1,8 +1,10 @@
 // Puts records into the columns that a header names.
+
 import { z } from 'zod';
 import { MasarError } from '../../../../workflow/error.ts';
-import { jsonValue, type Values } from '../../../../workflow/fields.ts';
+import type { Values } from '../../../../workflow/fields.ts';
 import type { Json, JsonObject } from '../../../../workflow/json.ts';
+import { namedValues } from '../../../data/fields.ts';
 import type { Call } from '../../operation.ts';
 import { path, type Request } from '../../service.ts';
 import { type Cell, letterOf, type Sheet, sheetOptions } from './sheet.ts';
@@ -10,8 +12,7 @@ import { headerOptions, ROW_NUMBER, type Table } from './table.ts';
 
 export const writeOptions = {
   ...sheetOptions,
-  values: z
-    .record(z.string(), jsonValue.optional())
+  values: namedValues
     .optional()
     .describe("By the names of the columns. Null empties a cell. Default: the item's fields."),
   newColumns: z
