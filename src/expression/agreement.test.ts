@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { afterAll, expect, it } from 'vitest';
+import { forAll, pick } from '../../test/support/properties.ts';
 import { splitTemplate } from '../workflow/template.ts';
 import { compileFast } from './fast/compile.ts';
 import { createExpressions, createSandbox } from './index.ts';
@@ -10,7 +11,6 @@ const sandbox = createSandbox();
 const expressions = createExpressions(sandbox);
 afterAll(() => sandbox.close());
 
-const pick = (list) => fc.constantFrom(...list.split(' '));
 const key = pick('a a b b c 0 1 length toString constructor __proto__ join');
 const text = fc.oneof(
   fc.constantFrom('', ' ', '12', '1e3', ' 0x1f ', '-0', 'a,b', 'İß ΑΣ', '%E0', '$&', '\ud83d', '😀', '\0\n'),
@@ -73,10 +73,9 @@ function outcome(filled) {
 
 it('gives the same results on the fast path and in the sandbox', async () => {
   let fast = 0;
-  const property = fc.asyncProperty(
-    source,
-    fc.array(data, { minLength: 4, maxLength: 4 }),
-    fc.boolean(),
+  await forAll(
+    600,
+    [source, fc.array(data, { minLength: 4, maxLength: 4 }), fc.boolean()],
     async (code, rows, inText) => {
       const first = batchOf(
         'First',
@@ -98,7 +97,6 @@ it('gives the same results on the fast path and in the sandbox', async () => {
       assert.deepEqual(direct.map(outcome), (await fill(`(() => ${code})()`)).map(outcome));
     },
   );
-  await fc.assert(property, { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 600) });
   expect(fast).toBeGreaterThan(200);
 });
 

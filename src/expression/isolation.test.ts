@@ -1,6 +1,8 @@
 // The sandbox's promise, against programs that wander over everything they can reach and change what they find.
+
 import fc from 'fast-check';
 import { afterAll, expect, it } from 'vitest';
+import { forAll, pick } from '../../test/support/properties.ts';
 import { compileCode } from './code.ts';
 import { createExpressions, createSandbox } from './index.ts';
 import { scopeOf } from './testing.ts';
@@ -9,7 +11,6 @@ const sandbox = createSandbox();
 const expressions = createExpressions(sandbox);
 afterAll(() => sandbox.close());
 
-const pick = (list) => fc.constantFrom(...list.split(' '));
 const root = pick(
   "$json $json $json.list $json.text $input $input.item $('Items') $('Items').item.json $node.Items $vars $workflow $execution $now DateTime Intl Buffer URL crypto console Math JSON Object globalThis $jmespath",
 );
@@ -47,7 +48,7 @@ function isPlainJson(value) {
 it('gives a workflow nothing of the host, and leaves nothing for another', async () => {
   const before = hostShape();
   let completed = 0;
-  const property = fc.asyncProperty(path, deed, fc.boolean(), async (target, act, asCode) => {
+  await forAll(300, [path, deed, fc.boolean()], async (target, act, asCode) => {
     const scope = scopeOf([{ text: SECRET, list: [1] }], { id: 'first' });
     const result = asCode
       ? await code(`return { value: ${act(target)} }`)(scope, host).then(({ results }) => results[0].json, Object)
@@ -63,7 +64,47 @@ it('gives a workflow nothing of the host, and leaves nothing for another', async
     if (!(seen instanceof Error))
       expect(seen.value).toEqual([null, null, null, expect.not.stringContaining('$json'), 'undefined']);
   });
-  await fc.assert(property, { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 300) });
   expect(completed).toBeGreaterThan(100);
   expect(hostShape()).toEqual(before);
+});
+
+/** Looks at every text that can be reached from the globals, through getters and prototypes too. */
+const SEARCH = `(() => {
+  const reached = new Set([globalThis, $json, DateTime.now(), require('luxon').Settings, RegExp.$1]);
+  for (const owner of reached) {
+    if (Object(owner) !== owner) continue;
+    reached.add(Object.getPrototypeOf(owner));
+    if (owner instanceof Map || owner instanceof Set) try { for (const each of owner) reached.add(each) } catch {}
+    for (const key of Reflect.ownKeys(owner)) {
+      const { value, get } = Object.getOwnPropertyDescriptor(owner, key);
+      reached.add(key).add(value);
+      if (get && owner === globalThis) try { reached.add(owner[key]) } catch {}
+    }
+  }
+  return [...reached].filter((each) => typeof each === 'string' && each.includes('only ' + 'for'));
+})()`;
+
+it('shows no later job what an earlier one left, however that one ended', async () => {
+  const hiding = fc.constantFrom(
+    'globalThis.kept = $json',
+    'globalThis[$json.text] = 1',
+    '/(.*)/.exec($json.text); RegExp.$1',
+    'DateTime.kept = $json.text',
+    'Buffer.kept = [$json.text]',
+    'Object.getPrototypeOf(async () => {}).kept = $json.text',
+    'setTimeout((text) => { globalThis.kept = text }, 0, $json.text)',
+    'Promise.resolve($json.text).then((text) => { Math.kept = text })',
+  );
+  const ending = fc.constantFrom(
+    'return []',
+    'throw $json',
+    '(function deeper() { deeper() })()',
+    'await new Promise(() => {})',
+  );
+  const search = code(`return { found: ${SEARCH} }`);
+  await forAll(8, [fc.array(hiding, { minLength: 2, maxLength: 5 }), ending], async (deeds, end) => {
+    await code([...deeds, end].join(';\n'))(scopeOf([{ text: SECRET }], { id: 'first' }), host).catch(Object);
+    const { results } = await search(scopeOf([{ text: 'only for the second' }], { id: 'second' }), host);
+    expect(results[0].json.found).toEqual(['only for the second']);
+  });
 });
