@@ -1,6 +1,6 @@
 // Kinds of field that many declarations share.
 import { z } from 'zod';
-import { type Json, type JsonObject, isObject } from './json.ts';
+import { isObject, type Json, type JsonObject } from './json.ts';
 import { DAY, HOUR, MINUTE, WEEK } from './time.ts';
 
 const UNIT_MS = { ms: 1, s: 1000, m: MINUTE, h: HOUR, d: DAY, w: WEEK };

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { z } from 'zod';
-import { isObject, type Json, spelled, stringOf, coercible } from '../../workflow/json.ts';
+import { coercible, isObject, type Json, spelled, stringOf } from '../../workflow/json.ts';
 import { shortened } from '../../workflow/text.ts';
 
 // The lenient readers load only when some text is not strict JSON.

@@ -3,7 +3,7 @@ import type { Item, NewItem } from '../../engine/item.ts';
 import { addTo } from '../../workflow/collections.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { codeIn } from '../../workflow/fields.ts';
-import { type Json, type JsonObject, spelled, coercible } from '../../workflow/json.ts';
+import { coercible, type Json, type JsonObject, spelled } from '../../workflow/json.ts';
 import { defineStep } from '../define.ts';
 import { getField, putKey } from '../field-path.ts';
 import { quote } from './convert.ts';

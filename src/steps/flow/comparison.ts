@@ -1,8 +1,8 @@
-import { type DateHabits } from '../text/date-text.ts';
-import { stringOf, coercible } from '../../workflow/json.ts';
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { jsonValue, type Values } from '../../workflow/fields.ts';
+import { coercible, stringOf } from '../../workflow/json.ts';
+import type { DateHabits } from '../text/date-text.ts';
 import { KINDS, mismatch, type Operand, operand } from './operand.ts';
 
 const other = jsonValue.optional();

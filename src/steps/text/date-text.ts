@@ -1,9 +1,9 @@
 // Dates as people and other systems write them.
 
-import { type Json } from '../../workflow/json.ts';
 import { DateTime } from 'luxon';
 import type { Moment } from 'moment';
 import { MasarError } from '../../workflow/error.ts';
+import type { Json } from '../../workflow/json.ts';
 import { withLatinDigits } from '../../workflow/text.ts';
 import { quote } from '../data/convert.ts';
 
