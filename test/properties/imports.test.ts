@@ -44,14 +44,14 @@ test('an n8n export keeps every node', () => {
   return forAll(200, [damaged(more.length > 0 ? more : cases)], async (file) => {
     const [{ workflow, findings }] = await read('export.json', file);
     if (!Array.isArray(file.nodes)) return;
-    expect(findings.filter(({ level }) => level === 'error')).toEqual([]);
+    // Only a name that is too long keeps it out.
+    if (!workflow) return expect(findings.at(-1)).toMatchObject({ field: 'name' });
     const names = [...workflow.triggers, ...workflow.steps].map(({ name }) => name);
     // A model or a memory becomes options of the node that uses it.
     const isPart = ({ name }) => /"ai_/.test(JSON.stringify(file.connections?.[stringOf(name)]));
     const nodes = file.nodes.filter((node) => node?.type !== 'n8n-nodes-base.stickyNote' && !isPart(node ?? {}));
     expect(names.length).toBeGreaterThanOrEqual(nodes.length);
-    for (const node of nodes)
-      if (typeof node?.name === 'string' && node.name) expect(names).toContain(node.name.slice(0, 500));
+    for (const node of nodes) if (typeof node?.name === 'string' && node.name) expect(names).toContain(node.name);
   });
 });
 

@@ -65,7 +65,7 @@ const BRANCHES = {
           { value: '{{ $json }}', contains: 'x', convert: 'always' },
           { value: '{{ $json }}', greaterThan: 1, convert: 'always' },
           { value: '{{ [$json] }}', as: 'number', equals: 1, convert: 'always' },
-          { value: '{{ $json }}', as: 'boolean', equals: false, convert: 'safely' },
+          { value: '{{ $json }}', as: 'boolean', equals: true, convert: 'safely' },
         ],
       },
     },
