@@ -2,6 +2,7 @@ import { Switch } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { usePages } from '../api/hooks.ts';
 import { useFormat } from '../i18n/format.ts';
+import { Picture } from '../items/picture.tsx';
 import { Code, Said } from '../ui/code.tsx';
 import { ExecutionLink } from '../ui/execution-link.tsx';
 import { ShowMore } from '../ui/list.tsx';
@@ -23,14 +24,14 @@ export function Timeline({ id, step }: { id: string; step: string }): ReactNode 
       </header>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
       <div className={classes.timeline} tabIndex={0}>
-        <Loaded query={pages}>{(moments) => <Lines moments={moments} />}</Loaded>
+        <Loaded query={pages}>{(moments) => <Lines id={id} moments={moments} />}</Loaded>
         <ShowMore pages={pages} />
       </div>
     </section>
   );
 }
 
-function Lines({ moments }: { moments: Moment[] }): ReactNode {
+function Lines({ id, moments }: { id: string; moments: Moment[] }): ReactNode {
   const attempts = new Map<string | undefined, number>();
   const withSeveralItems = new Set(moments.flatMap(({ step, item }) => (item ? step : [])));
   // A result always says when a next attempt would be due, even where none follows.
@@ -50,6 +51,7 @@ function Lines({ moments }: { moments: Moment[] }): ReactNode {
           type !== 'secrets' && (
             <Line
               key={index}
+              id={id}
               moment={waits.has(index) ? moment : { ...moment, retryAt: undefined }}
               attempt={attempts.get(action) ?? 0}
               withItem={withSeveralItems.has(step as string)}
@@ -61,11 +63,18 @@ function Lines({ moments }: { moments: Moment[] }): ReactNode {
   );
 }
 
-function Line({ moment, attempt, withItem }: { moment: Moment; attempt: number; withItem: boolean }): ReactNode {
+interface LineProps {
+  id: string;
+  moment: Moment;
+  attempt: number;
+  withItem: boolean;
+}
+
+function Line({ id, moment, attempt, withItem }: LineProps): ReactNode {
   const t = useText();
   const format = useFormat();
   const [open, setOpen] = useState(false);
-  const { type, at, step, item, key, retryAt, executionId } = moment;
+  const { type, at, step, item, key, retryAt, executionId, screenshot } = moment;
   const { icon: Sign, tone = 'plain', title, said, content } = useTelling()(moment, attempt);
   const Head = content === undefined ? 'div' : 'summary';
   const head = (
@@ -110,6 +119,11 @@ function Line({ moment, attempt, withItem }: { moment: Moment; attempt: number; 
           </div>
         )}
       </details>
+      {screenshot && (
+        <div className={classes.opened}>
+          <Picture id={id} blob={screenshot} name={t('screenshot')} />
+        </div>
+      )}
     </li>
   );
 }

@@ -1,7 +1,7 @@
 import { useDebouncedValue } from '@mantine/hooks';
 import { useQueries } from '@tanstack/react-query';
 import { type ReactNode, useCallback, useState } from 'react';
-import { api, type InputOf, linkTo } from '../api/client.ts';
+import { api, type InputOf } from '../api/client.ts';
 import { Failed, Loading } from '../ui/states.tsx';
 import { ItemsViewer, type ItemsViewerProps } from './items-viewer.tsx';
 import type { ItemSource } from './source.tsx';
@@ -36,7 +36,7 @@ function Pages({ of, instead, ...rest }: Props): ReactNode {
     length: total ?? 0,
     at: (index) => pages[numbers.indexOf(Math.floor(index / PAGE))]?.data?.data[index % PAGE],
     show,
-    linkTo: (blob) => linkTo('GET /executions/:id/files/:blob', { id: of.id, blob }),
+    execution: of.id,
   };
   const failed = pages.find(({ data, error }) => error && !data);
   const state = failed ? <Failed error={failed.error} retry={failed.refetch} /> : total === undefined && <Loading />;

@@ -18,7 +18,7 @@ export interface StepTotals {
   ms: number;
 }
 
-/** An entry of the journal. Only `entry` and `key` can hold data. */
+/** An entry of the journal. Only `entry`, `key` and `screenshot` can hold data. */
 export interface Moment {
   index: number;
   at: number;
@@ -34,6 +34,7 @@ export interface Moment {
   status?: Status | undefined;
   by?: string | undefined;
   key?: string | undefined;
+  screenshot?: string | undefined;
   entry?: Entry;
 }
 
@@ -85,7 +86,8 @@ export function momentsOf(
       ...factsIn(entry),
     };
     if (step !== undefined && moment.step !== step) continue;
-    moments.push(withData ? { ...moment, ...opened.shown({ entry, key: plan?.key }) } : moment);
+    const screenshot = screenshotIn(entry, opened.history)?.blob;
+    moments.push(withData ? { ...moment, screenshot, ...opened.shown({ entry, key: plan?.key }) } : moment);
   }
   return moments;
 }
@@ -115,13 +117,17 @@ export function fileIn({ walk, row, journal, history }: OpenedExecution, blob: s
         if (found) return found;
       }
   for (const entry of journal) {
-    // Only the browser's own word counts: any other reply could name a file of another execution.
-    if (entry.type !== 'result' || history.actions.get(entry.action)?.plan.channel !== 'browser') continue;
-    const { reply } = entry.outcome;
-    const evidence = valueAt(reply, ['unfinished', 'evidence']) ?? reply;
-    if (valueAt(evidence, ['screenshot', 'blob']) === blob) return valueAt(evidence, ['screenshot']) as FileHandle;
+    const screenshot = screenshotIn(entry, history);
+    if (screenshot?.blob === blob) return screenshot;
   }
   throw new MasarError('not-found', `execution ${row.id} carries no such file`);
+}
+
+/** Only the browser's own word counts: any other reply could name a file of another execution. */
+function screenshotIn(entry: Entry, history: OpenedExecution['history']): FileHandle | undefined {
+  if (entry.type !== 'result' || history.actions.get(entry.action)?.plan.channel !== 'browser') return undefined;
+  const { reply } = entry.outcome;
+  return valueAt(valueAt(reply, ['unfinished', 'evidence']) ?? reply, ['screenshot']) as FileHandle | undefined;
 }
 
 /** What an entry says that is free of data. */

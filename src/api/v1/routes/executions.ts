@@ -53,6 +53,10 @@ const moment = z.object({
   status: z.enum(STATUSES).optional(),
   by: z.string().optional(),
   key: z.string().optional().describe('Only with data:read.'),
+  screenshot: z
+    .string()
+    .optional()
+    .describe('The blob that shows the page at which a browser step failed. Only with data:read.'),
   entry: objectOf<Entry>().optional().describe('The whole entry, but for items. Only with data:read.'),
 });
 
