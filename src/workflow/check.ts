@@ -10,8 +10,10 @@ import {
 } from './definition.ts';
 import type { Finding } from './finding.ts';
 import { graphOf } from './graph.ts';
-import { explain, fieldOf, type Issue } from './issues.ts';
+import { explain, fieldOf, type Issue, suggesting } from './issues.ts';
 import { formatPath, isObject, type Json, type JsonObject, stringsIn, valueAt } from './json.ts';
+import { slipsIn } from './slips.ts';
+import { didYouMean } from './spelling.ts';
 import { inspectTemplate, isTemplate } from './template.ts';
 import { checkTools } from './tools.ts';
 
@@ -29,7 +31,7 @@ interface Declared {
 /** Everything that is wrong with a document that claims to be a workflow. With no error, it is a `Workflow`. */
 export function checkWorkflow(document: Json, catalog: Catalog): Finding[] {
   const { code, ...written } = isObject(document) ? document : ({} as JsonObject);
-  const parsed = workflowSchema.safeParse(code ? written : document);
+  const parsed = workflowSchema.safeParse(code ? written : document, suggesting(document));
   if (!parsed.success) return explain(parsed.error.issues, document).map((issue) => invalid(placed(issue, document)));
 
   const workflow = document as Workflow;
@@ -49,6 +51,7 @@ export function checkWorkflow(document: Json, catalog: Catalog): Finding[] {
     ...nodes
       .flatMap((node) => checkExpressions(node, graph.outputs))
       .map((problem): Finding => ({ level, code: 'bad-expression', ...problem })),
+    ...nodes.flatMap((node) => findSlips(node, level === 'error')),
   ];
 }
 
@@ -106,10 +109,12 @@ function checkOptions({ node, kind, types, families, written }: Declared): Probl
           ...[...types.keys()].filter((type) => !families.has(familyOf(type))),
           ...[...families.keys()].map((name) => `${name}.*`),
         ];
-    const message = `unknown ${kind} type "${node.type}"; the types are ${known.sort().join(', ')}`;
+    const hint = didYouMean(node.type, types.keys()) || `; the types are ${known.sort().join(', ')}`;
+    const message = `unknown ${kind} type "${node.type}"${hint}`;
     return [{ step: node.name, field: 'type', message }];
   }
-  const issues = declaration.options.safeParse(written).error?.issues ?? [];
+  const common = Object.keys((kind === 'step' ? stepFields : triggerFields).shape);
+  const issues = declaration.options.safeParse(written, suggesting(written, common)).error?.issues ?? [];
   // An expression may stand for any value; what it gives is checked when it is evaluated.
   const problems: Problem[] = issues.flatMap((issue) => {
     const literal = declaration.literal?.includes(String(issue.path[0]));
@@ -122,18 +127,47 @@ function checkOptions({ node, kind, types, families, written }: Declared): Probl
   }));
 }
 
-function checkExpressions({ node, types, written }: Declared, known: Map<string, unknown>): Problem[] {
+/** The texts of a node that may hold expressions. */
+function evaluatedIn({ node, types, written }: Declared): [text: string, path: PropertyKey[]][] {
+  const literal = types.get(node.type)?.literal;
+  return [...stringsIn(written), ...stringsIn(node.tool, ['tool'])].filter(
+    ([, path]) => !node.disabled && !literal?.includes(String(path[0])),
+  );
+}
+
+function findSlips(each: Declared, strict: boolean): Finding[] {
+  return evaluatedIn(each).flatMap(([text, path]) =>
+    [
+      ...slipsIn(text),
+      // In a translated workflow, such an `=` is meant.
+      ...(strict && text.startsWith('={{') ? ['the "=" before {{ becomes part of the value; leave it out'] : []),
+    ].map(
+      (message): Finding => ({
+        level: 'warning',
+        code: 'slip',
+        step: each.node.name,
+        field: formatPath(path),
+        message,
+      }),
+    ),
+  );
+}
+
+function checkExpressions(each: Declared, known: Map<string, unknown>): Problem[] {
+  const { node, types, written } = each;
   if (node.disabled) return [];
   const declaration = types.get(node.type);
   const inCode = declaration?.checkCode?.(written, (name) => known.has(name)) ?? [];
-  const inTemplates = [...stringsIn(written), ...stringsIn(node.tool, ['tool'])]
-    .filter(([text, path]) => isTemplate(text) && !declaration?.literal?.includes(String(path[0])))
+  const inTemplates = evaluatedIn(each)
+    .filter(([text]) => isTemplate(text))
     .flatMap(([text, path]) => {
       const { steps, syntaxError } = inspectTemplate(text);
       const absent = steps.filter((name) => !known.has(name));
       const messages = syntaxError
         ? [`the expression is not valid JavaScript: ${syntaxError}`]
-        : absent.map((name) => `the expression names "${name}", but there is no such step`);
+        : absent.map(
+            (name) => `the expression names "${name}", but there is no such step${didYouMean(name, known.keys())}`,
+          );
       return messages.map((message) => ({ step: node.name, field: formatPath(path), message }));
     });
   return [...inCode.map((problem) => ({ ...problem, step: node.name })), ...inTemplates];

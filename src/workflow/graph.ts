@@ -1,6 +1,7 @@
 import type { Catalog, Problem } from './declaration.ts';
 import { optionsOf, type Source, type StepDefinition, stepFields, triggerFields, type Workflow } from './definition.ts';
 import { listOf } from './fields.ts';
+import { didYouMean } from './spelling.ts';
 
 export interface Edge {
   from: string;
@@ -56,7 +57,7 @@ function checkNamedSteps(
   return Object.entries({ interrupts: step.interrupts, steps: body }).flatMap(([field, names]) => {
     if (!names) return [];
     const unknown = names === 'all' ? [] : names.filter((name) => !outputs.has(name));
-    const messages = unknown.map((name) => `there is no step named "${name}"`);
+    const messages = unknown.map((name) => `there is no step named "${name}"${didYouMean(name, outputs.keys())}`);
     if ((settings?.order ?? 'parallel') !== 'parallel') messages.push('this needs the setting `order: parallel`');
     return messages.map((message) => ({ step: step.name, field, message }));
   });
@@ -81,7 +82,7 @@ export function inputCountOf(step: StepDefinition, catalog: Catalog): number {
 function edgeTo(step: StepDefinition, source: Source, graph: Graph, catalog: Catalog): Edge | string {
   const { step: from, output: wanted = 0, input = 0 } = typeof source === 'string' ? { step: source } : source;
   const outputs = graph.outputs.get(from);
-  if (!outputs) return `there is no step or trigger named "${from}"`;
+  if (!outputs) return `there is no step or trigger named "${from}"${didYouMean(from, graph.outputs.keys())}`;
   const output = typeof wanted === 'number' ? wanted : outputs.indexOf(wanted);
   if (outputs[output] === undefined)
     return `"${from}" has no output ${JSON.stringify(wanted)}; it has ${outputs.join(', ') || 'none'}`;

@@ -1,6 +1,7 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import { MasarError } from './error.ts';
 import { formatPath, valueAt } from './json.ts';
+import { didYouMean } from './spelling.ts';
 
 export interface Issue {
   path: PropertyKey[];
@@ -8,6 +9,25 @@ export interface Issue {
 }
 
 type Excuse = (value: unknown) => boolean;
+
+const KNOWN = 'known: ';
+
+/**
+ * Options for a parse, with which `explain` can suggest the key that was meant; `beside` are those that `root` may have too.
+ * zod tells only an error map which schema refused a key, so the keys travel in the message.
+ */
+export function suggesting(root: unknown, beside: string[] = []): z.core.ParseContext<z.core.$ZodIssue> {
+  return {
+    error: ({ code, inst, input }) =>
+      code === 'unrecognized_keys' && inst instanceof z.ZodObject
+        ? KNOWN + [...Object.keys(inst.shape), ...(input === root ? beside : [])].join(' ')
+        : undefined,
+  };
+}
+
+function knownKeysIn(message: string): string[] {
+  return message.startsWith(KNOWN) ? message.slice(KNOWN.length).split(' ') : [];
+}
 
 /** Says what zod found in plain words. An issue with a value that `excuse` accepts is left out. */
 export function explain(
@@ -21,7 +41,10 @@ export function explain(
     const value = valueAt(root, path);
     if (excuse?.(value)) return [];
     if (issue.code === 'unrecognized_keys')
-      return issue.keys.map((key) => ({ path: [...path, key], message: 'unknown option' }));
+      return issue.keys.map((key) => ({
+        path: [...path, key],
+        message: `unknown option${didYouMean(key, knownKeysIn(issue.message))}`,
+      }));
     if (value === undefined && issue.code !== 'custom') return [{ path, message: 'a value is required' }];
     if (issue.code === 'invalid_union') {
       // Of the forms that a union allows, the writer meant the one whose complaints are about its inside.
