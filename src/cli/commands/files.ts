@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import { withApi } from '../api.ts';
 import type { CheckOptions } from '../check-files.ts';
+import { tellIfUnserved } from '../installation.ts';
 import { withListOptions, workflowsOption } from '../options.ts';
 
 export function addFileCommands(program: Command): void {
@@ -21,6 +22,7 @@ export function addFileCommands(program: Command): void {
         if (paths.length === 0) command.error('error: name a file or a folder');
         const { importFiles } = await import('../import-files.ts');
         await withApi(command, (api) => importFiles(api, paths, options.publish === true, options.name));
+        if (options.publish) await tellIfUnserved(command);
       },
     );
 

@@ -4,6 +4,7 @@ import { type Command, Option } from 'commander';
 import type { Api, OutputOf } from '../../api/v1/client.ts';
 import { toYaml } from '../../workflow/yaml.ts';
 import { list, withApi } from '../api.ts';
+import { tellIfUnserved } from '../installation.ts';
 import { type ListOptions, withListOptions } from '../options.ts';
 import { print, printList } from '../output.ts';
 import { tellOfSetup } from '../setup.ts';
@@ -31,9 +32,10 @@ export function addWorkflowCommands(program: Command): void {
 
   onWorkflows('publish', 'start serving the newest version of a workflow')
     .option('--versionId <version>', 'an earlier version instead, such as orders@3')
-    .action((ids: string[], options: Choice & { versionId?: string }, command: Command) =>
-      forEachChosen(ids, options, command, (api, id) => publish(api, id, options.versionId)),
-    );
+    .action(async (ids: string[], options: Choice & { versionId?: string }, command: Command) => {
+      await forEachChosen(ids, options, command, (api, id) => publish(api, id, options.versionId));
+      await tellIfUnserved(command);
+    });
 
   onWorkflows('unpublish', 'stop its triggers; executions under way go on')
     .option('--all', 'every workflow')

@@ -6,8 +6,8 @@ import { openSqlite } from './library.ts';
  * Makes this process the folder's only server, until the returned function is called. The lock is SQLite's own file
  * lock, which the system drops with the process, so `kill -9` leaves nothing stale.
  */
-export function lockFolder(folder: string): () => void {
-  const lock = openSqlite(join(folder, 'server.lock'), 500);
+export function lockFolder(folder: string, waitMs = 500): () => void {
+  const lock = openSqlite(join(folder, 'server.lock'), waitMs);
   try {
     lock.exec('pragma journal_mode = off; begin exclusive');
   } catch (cause) {
@@ -20,4 +20,13 @@ export function lockFolder(folder: string): () => void {
     );
   }
   return () => lock.close();
+}
+
+export function hasServer(folder: string): boolean {
+  try {
+    lockFolder(folder, 0)();
+    return false;
+  } catch {
+    return true;
+  }
 }
