@@ -1,9 +1,11 @@
 import type { Command } from 'commander';
 import { readFiles } from '../importers/code.ts';
 import { filesAt, isScript } from '../importers/files.ts';
+import type { Reading } from '../importers/index.ts';
 import { claimsOf } from '../operations/workflows/versions.ts';
 import { catalog } from '../server/catalog.ts';
 import { readFolder } from '../server/workflow-folder.ts';
+import { groupBy } from '../workflow/collections.ts';
 import type { Problem } from '../workflow/declaration.ts';
 import type { Workflow } from '../workflow/definition.ts';
 import { describeFailure } from '../workflow/error.ts';
@@ -90,7 +92,9 @@ async function checkWith(review: Reviewer, paths: string[], options: CheckOption
       findings,
     };
     verdicts.push(verdict);
-    if (!json) printVerdict(verdict);
+    if (json) continue;
+    printVerdict(verdict);
+    printEach(readings);
   }
   const passing = strict ? ['note'] : ['note', 'advice'];
   if (verdicts.some(({ runnable, findings }) => !runnable || findings.some(({ level }) => !passing.includes(level))))
@@ -105,8 +109,32 @@ function isOfEveryFile({ code }: Finding): boolean {
   return code === FILE_ALONE.code;
 }
 
+/** One export often holds all of a server's workflows, and the verdict on the file says nothing of each. */
+function printEach(readings: Reading[]): void {
+  const several = readings.filter(({ label, credential }) => label && !credential);
+  if (several.length === 0) return;
+  const blocked = several.filter(({ workflow, unsupported }) => !workflow || unsupported.length > 0);
+  print(`  ${several.length - blocked.length} of its ${several.length} workflows are runnable`);
+  for (const { label } of blocked) print(`  not runnable: workflow ${label}`);
+}
+
 function printVerdict({ file, runnable, unsupported, findings }: Verdict): void {
   print(`${file}: ${runnable ? 'runnable' : 'not runnable'}`);
   for (const problem of unsupported) print(`  unsupported: ${describeFailure(problem)}`);
-  for (const finding of findings) if (!isOfEveryFile(finding)) print(describeFinding(finding).replace(/^/gm, '  '));
+  for (const finding of merged(findings.filter((each) => !isOfEveryFile(each))))
+    print(describeFinding(finding).replace(/^/gm, '  '));
+}
+
+/** Advice or a note that holds for several workflows as a whole, such as that they name no deputy, is said once. */
+function merged(findings: Finding[]): Finding[] {
+  const isGeneral = ({ step, level }: Finding): boolean => !step && (level === 'advice' || level === 'note');
+  return [...groupBy(findings, (each) => (isGeneral(each) ? each.message : each)).values()].map(
+    ([first, ...others]) => {
+      const { workflow, ...finding } = first as Finding & { workflow?: string };
+      return {
+        ...finding,
+        workflow: workflow && others.length > 0 ? `${workflow} and ${others.length} more` : workflow,
+      };
+    },
+  );
 }

@@ -44,7 +44,7 @@ export async function serve(options: ServeOptions): Promise<void> {
     const stopWatching = await folder?.serveFolder(server, options);
     await app.listen({ port, host, backlog: 4096 }).catch((cause: NodeJS.ErrnoException) => {
       throw cause.code === 'EADDRINUSE'
-        ? new MasarError('port-taken', `port ${port} is in use; choose another with --port`)
+        ? new MasarError('port-taken', `port ${port} is in use; choose another with --port or MASAR_PORT`)
         : cause;
     });
     const url = `http://${host.includes(':') ? `[${host}]` : host}:${(app.server.address() as AddressInfo).port}`;

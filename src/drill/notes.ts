@@ -2,6 +2,7 @@
 import { catalog } from '../server/catalog.ts';
 import { idOf } from '../workflow/definition.ts';
 import { effectsOf } from '../workflow/effect.ts';
+import { describeFailure } from '../workflow/error.ts';
 import type { Cast } from './cast.ts';
 import type { Note } from './report.ts';
 import type { Seen } from './stand-ins/outside.ts';
@@ -23,7 +24,7 @@ export function notesOn(cast: Cast, { run, seen, obliged }: Played): Note[] {
           note(
             'fails-without-faults',
             failure.step,
-            `it fails with no fault at all, so the drill stops here: ${failure.message}`,
+            `it fails with no fault at all, so the drill stops here: ${describeFailure({ field: failure.field, message: failure.message })}`,
           ),
         ]
       : []),

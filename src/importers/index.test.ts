@@ -71,6 +71,7 @@ describe('a file', () => {
     ['a.json', Buffer.from('{"name": "café"}', 'latin1'), 'save it as UTF-8'],
     ['a.yaml', 'name: a\nname: b', 'not valid YAML at line 2, column 1: this key is there twice'],
     ['a.yaml', 'name: a\nurl: {{ $json.a }}', 'line 2, column 7: put quotes around'],
+    ['a.yaml', 'name: a\nurl: "{{ $("Start").item }}"', 'inside a value in double quotes'],
     ['a.yaml', 'name: a\nurl: {{ $json.a }}/b', 'line 2, column 19: put quotes around'],
     ['a.yaml', '#\rname: a\rname: b', 'line 3, column 1: this key is there twice'],
     ['a.yaml', 'name:\u00a0a\nsteps: []', 'there is a no-break space'],
@@ -80,6 +81,18 @@ describe('a file', () => {
   ])('is refused with its cause: %s, case %#', async (name, content, message) => {
     const [{ workflow, findings }] = await readFile(content, name);
     expect([workflow, findings[0].message]).toEqual([undefined, expect.stringContaining(message)]);
+  });
+
+  test.each([
+    ['{{ $jsno.a }}', ['there is no variable $jsno; did you mean "$json"?']],
+    ['{{ $json.a }', [expect.stringContaining('is plain text')]],
+    ['{{ 1 }} { $json.a }}', [expect.stringContaining('is plain text')]],
+    ['={{ $json.a }}', [expect.stringContaining('leave it out')]],
+    ['{ "a": {{ $json.a }}, "b": "{$5}" } {{ $vars.b + $max(1, 2) + $now }}', []],
+  ])('is warned of a slip in %s', async (a, messages) => {
+    const steps = [{ name: 's', type: 'set', fields: { a } }];
+    const [{ findings }] = await readFile(JSON.stringify({ name: 'a', triggers: [], steps }), 'a.json');
+    expect(findings.filter(({ code }) => code === 'slip').map(({ message }) => message)).toEqual(messages);
   });
 
   test('keeps as text the digits that a number would change', async () => {

@@ -58,6 +58,8 @@ function causeOf({ code, message, pos: [at] }: YAMLError, text: string): string 
   if (/^ *\u00a0|[:-]\u00a0/.test(line)) return 'there is a no-break space where a plain space must be';
   if (code === 'DUPLICATE_KEY') return 'this key is there twice';
   if (/^[^"'{]*[:-] +\{\{/.test(line)) return UNQUOTED;
+  if (/\{\{[^}]*$/.test(line.split('"', 3).slice(1, -1).join()))
+    return `inside a value in double quotes, write 'text' in single ones`;
   if (code === 'BLOCK_AS_IMPLICIT_KEY') return 'check the indentation, and put quotes around text that holds ": "';
   return message.replace(/^[A-Z](?=[a-z])/, (first) => first.toLowerCase());
 }

@@ -11,7 +11,7 @@ import {
 import type { Finding } from './finding.ts';
 import { graphOf } from './graph.ts';
 import { explain, fieldOf, type Issue, suggesting } from './issues.ts';
-import { formatPath, isObject, type Json, type JsonObject, stringsIn, valueAt } from './json.ts';
+import { formatPath, isObject, type Json, type JsonObject, type Path, stringsIn, valueAt } from './json.ts';
 import { slipsIn } from './slips.ts';
 import { didYouMean } from './spelling.ts';
 import { inspectTemplate, isTemplate } from './template.ts';
@@ -128,7 +128,7 @@ function checkOptions({ node, kind, types, families, written }: Declared): Probl
 }
 
 /** The texts of a node that may hold expressions. */
-function evaluatedIn({ node, types, written }: Declared): [text: string, path: PropertyKey[]][] {
+function evaluatedIn({ node, types, written }: Declared): [text: string, path: Path][] {
   const literal = types.get(node.type)?.literal;
   return [...stringsIn(written), ...stringsIn(node.tool, ['tool'])].filter(
     ([, path]) => !node.disabled && !literal?.includes(String(path[0])),

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { EntryOf, InputOf } from '../../api/v1/client.ts';
+import { MasarError, messageOf } from '../../workflow/error.ts';
 import { asText } from '../../workflow/json.ts';
 import { call, changeLocally, list, withApi } from '../api.ts';
 import type { ValueOptions } from '../credential-values.ts';
@@ -152,7 +153,15 @@ async function add(
   command: Command,
 ): Promise<void> {
   const { kind, id } = options;
-  const added = await call(command, 'POST /credentials', { ...(await settingsOf(options, command)), name, kind, id });
+  const settings = await settingsOf(options, command);
+  const added = await call(command, 'POST /credentials', { ...settings, name, kind, id }).catch((error: unknown) => {
+    const [, field] = /field (\w+): a value is required$/.exec(messageOf(error)) ?? [];
+    if (!field) throw error;
+    throw new MasarError(
+      'bad-credential',
+      `${messageOf(error)}; give it with --stdin ${field} or --set ${field}=VALUE`,
+    );
+  });
   print(`Added ${added.id}`);
   const { HTTP_KINDS } = await import('../../credentials/kinds/index.ts');
   if (added.hosts.length === 0 && HTTP_KINDS.some((each) => each === kind))

@@ -10,6 +10,7 @@ import {
   addVersion,
   findWorkflow,
   listVersions,
+  listWorkflows,
   numberOf,
   readVersion,
   setLatest,
@@ -22,6 +23,7 @@ import { rhythmOf } from '../../triggers/define.ts';
 import { type Catalog, typesIn } from '../../workflow/declaration.ts';
 import { idOf, optionsOf, settingsSchema, triggerFields, type Workflow } from '../../workflow/definition.ts';
 import { MasarError } from '../../workflow/error.ts';
+import { didYouMean } from '../../workflow/spelling.ts';
 import { changeCredentials } from '../credentials/credentials.ts';
 import { bindCredentialsOf } from '../credentials/use.ts';
 import type { Workplace } from '../workplace.ts';
@@ -118,8 +120,12 @@ export async function requireVersion(queries: Queries, id: string, name: string)
 
 export async function requireWorkflow(queries: Queries, id: string): Promise<WorkflowRow> {
   const row = await findWorkflow(queries, id);
-  if (!row) throw new MasarError('not-found', `there is no workflow with the id "${id}"`);
-  return row;
+  if (row) return row;
+  const stored = await listWorkflows(queries);
+  const ids = stored.map((each) => each.id);
+  const named = stored.find(({ name }) => name === id);
+  const hint = named ? `; the one with that name is ${named.id}` : didYouMean(id, ids);
+  throw new MasarError('not-found', `there is no workflow with the id "${id}"${hint}`);
 }
 
 /** The published version or, if there is none, the newest. */
