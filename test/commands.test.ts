@@ -1,4 +1,6 @@
-import { readFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { Masar } from './support/masar.ts';
@@ -25,9 +27,17 @@ describe('bad input', () => {
     'empty.yaml': ['', /empty/],
     'type.yaml': [
       ORDERS.replace('type: http', 'type: htttp'),
-      /step "Create invoice", field type: unknown step type "htttp"/,
+      /step "Create invoice", field type: unknown step type "htttp"; did you mean "http"/,
     ],
-    'option.yaml': [ORDERS.replace('method:', 'methd:'), /step "Create invoice", field methd: unknown option/],
+    'option.yaml': [
+      ORDERS.replace('method:', 'methd:'),
+      /step "Create invoice", field methd: unknown option; did you mean "method"/,
+    ],
+    'common.yaml': [`${ORDERS}    onerror: continue`, /field onerror: unknown option; did you mean "onError"/],
+    'inner.yaml': [
+      `${ORDERS}    retry: { atempts: 2 }`,
+      /field retry.atempts: unknown option; did you mean "attempts"/,
+    ],
     'value.yaml': [`${ORDERS}    retry: { delay: 5 }`, /step "Create invoice", field retry.delay: expected a duration/],
     'open.yaml': [ORDERS.replace('    auth: none\n', ''), /step "Order received", field auth: a value is required/],
     'edge.yaml': [`${ORDERS}    after: Nowhere`, /step "Create invoice", field after: .*"Nowhere"/],
@@ -118,6 +128,18 @@ test('run prints the result, waits out a retry, and leaves a failure on the reco
   });
   expect((await masar.json('executions', 'list')).map(({ status }) => status)).toEqual(['failed', 'succeeded']);
   expect(await masar.json('workflows')).toEqual([]);
+
+  await masar.publish(ORDERS);
+  expect((await masar.cli('executions', 'replay', '--status', 'failed')).stderr).toContain('give --newest');
+});
+
+test('in the wrong folder, reading makes no data folder, and publishing says that nothing serves it', () => {
+  const masar = Masar.forTest();
+  const cli = (...args) =>
+    spawnSync(process.execPath, [resolve('dist/cli/main.js'), ...args], { cwd: masar.folder, encoding: 'utf8' });
+  expect(cli('dead-letters')).toMatchObject({ status: 1, stderr: expect.stringContaining('there is no data folder') });
+  expect(existsSync(`${masar.folder}/.masar`)).toBe(false);
+  expect(cli('import', masar.write(ORDERS, 'orders.yaml'), '--publish').stderr).toContain('No server is running on');
 });
 
 test('a table that holds rows is dropped only by force', async () => {

@@ -41,6 +41,8 @@ export function printExecution({
     if (deadLetter)
       print(`Look in the other system, then: masar executions settle ${id} --happened [--reply JSON] | --resend`);
   }
+  if (deadLetter && status === 'failed')
+    print(`\nOnce the cause is mended: masar executions replay ${id}\nAdd --newest if you mended the workflow itself.`);
 }
 
 function happening(entry: Entry): string {

@@ -1,6 +1,8 @@
 // A day of someone who looks after the order flow.
+import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { eventually } from '../support/masar.ts';
+import { startService } from '../support/service.ts';
 import { ADMIN, LANGUAGES, PHONE, useApp } from './support/app.ts';
 import { approval, openShop, publish } from './support/shop.ts';
 
@@ -65,6 +67,45 @@ describe.each(LANGUAGES)('in %s', (language) => {
     await text('dead-letters:empty').waitFor();
     await inspect('dead-letters-replayed');
     expect(billing.invoices.map(({ order }) => order).sort()).toEqual(['A-1000', 'A-1001', 'A-1002', 'A-1003']);
+  });
+
+  test('a failed visit shows its screenshot and its pictures, and is replayed on the mended version', async () => {
+    const { url } = await startService((call, response) => {
+      const isPicture = call.url === '/logo.png';
+      response.setHeader('content-type', isPicture ? 'image/png' : 'text/html');
+      response.end(isPicture ? readFileSync('docs/images/editor.png') : '<p class=error>Closed</p>');
+    });
+    const visit = (wait) => ({
+      id: 'portal',
+      name: 'Portal',
+      triggers: [{ name: 'Start', type: 'webhook', path: 'portal', auth: 'none' }],
+      steps: [
+        { name: 'Logo', type: 'http', url: `${url}/logo.png` },
+        {
+          name: 'Visit',
+          type: 'browser',
+          readOnly: true,
+          operations: [
+            { do: 'go-to', url },
+            { do: 'wait', ...wait },
+          ],
+        },
+      ],
+    });
+    await publish(app, visit({ on: 'form', unless: '.error' }));
+    const { body } = await app.masar.post('portal', {});
+    await until('portal', ['failed']);
+    await app.masar.publish(visit({ on: '.error' }));
+
+    const { page, t, button, inspect } = await app.open(`/executions/${body.id}`, { language });
+    for (const name of ['logo.png', t('executions:screenshot')]) {
+      const picture = page.getByRole('img', { name, exact: true });
+      await picture.scrollIntoViewIfNeeded();
+      await expect.poll(() => picture.evaluate((img) => img.naturalWidth), { timeout: 20_000 }).toBeGreaterThan(0);
+    }
+    await inspect('execution-pictures');
+    await button('dead-letters:replay.newest').click();
+    await until('portal', ['succeeded']);
   });
 
   test('on a phone, one doubt is said to have happened, and another is sent again', async () => {

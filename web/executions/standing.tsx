@@ -18,7 +18,8 @@ import { useText } from './text/index.ts';
 export function Standing({ execution }: { execution: Execution }): ReactNode {
   const t = useText();
   const common = useCommonText();
-  const { id, status, error, deadLetter, doubts } = execution;
+  const { id, workflowId, version, status, error, deadLetter, doubts } = execution;
+  const published = useApi('GET /workflows/:id', { id: workflowId }, { enabled: deadLetter }).data?.publishedVersion;
   if (status === 'waiting') return <Waiting execution={execution} />;
   if (deadLetter && doubts.length > 0)
     return (
@@ -34,7 +35,7 @@ export function Standing({ execution }: { execution: Execution }): ReactNode {
   return (
     <Card>
       <CardRow {...STATUS_LOOKS[status]} title={title} detail={<Said>{message}</Said>}>
-        {deadLetter && <Remedies id={id} />}
+        {deadLetter && <Remedies id={id} outdated={Boolean(published) && published !== version} />}
       </CardRow>
     </Card>
   );

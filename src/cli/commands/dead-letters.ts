@@ -105,6 +105,7 @@ export async function replayGently(
   }
   if (json) printJson([replay]);
   else print(progressOf(replay));
+  if (replay.failed > 0 && !choice.newest) tell('If you mended the workflow itself, give --newest.');
   if (replay.failed > 0 || replay.status === 'stopped') process.exitCode = 1;
 }
 

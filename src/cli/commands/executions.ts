@@ -115,7 +115,12 @@ async function list(ids: string[], selection: Selection, command: Command): Prom
     WORKFLOW: ({ workflowId }) => workflowId,
     STARTED: ({ startedAt }) => startedAt,
     STATUS: ({ status, deadLetter, waitingFor }) =>
-      status + (deadLetter ? ' (dead letter)' : waitingFor ? ` (${waitingFor})` : ''),
+      status +
+      (deadLetter
+        ? ' (dead letter)'
+        : waitingFor
+          ? ` (${waitingFor === 'signal' ? 'a person or a call' : waitingFor})`
+          : ''),
     ERROR: ({ error }) => (error ? describeFailure(error) : ''),
   });
 }
@@ -138,9 +143,22 @@ async function replay(ids: string[], options: Selection & { newest?: boolean }, 
     return true;
   });
   if (!inBackground)
-    await applyTo(ids, { ...options, deadLetters: true }, ['failed'], command, (api, ids) =>
-      api('POST /executions/replay', { ids, newest }),
-    );
+    await applyTo(ids, { ...options, deadLetters: true }, ['failed'], command, async (api, ids) => {
+      const replayed = await api('POST /executions/replay', { ids, newest });
+      // A token may replay without the right to list.
+      if (!newest) await tellOfChanges(api, ids).catch(() => {});
+      return replayed;
+    });
+}
+
+/** Whoever has just mended a workflow expects the replay to use it. */
+async function tellOfChanges(api: Api, ids: string[]): Promise<void> {
+  const versions = new Map((await select(api, ids, {})).map(({ version, workflowId }) => [version, workflowId]));
+  for (const [version, id] of versions) {
+    const { publishedVersion } = await api('GET /workflows/:id', { id });
+    if (publishedVersion && publishedVersion !== version)
+      tell(`A replay stays on ${version}. To move to the published ${publishedVersion}, give --newest.`);
+  }
 }
 
 async function show(ids: string[], selection: Selection, command: Command): Promise<void> {
