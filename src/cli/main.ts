@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
-import { Command, CommanderError } from 'commander';
+import { Command, CommanderError, Help } from 'commander';
 import { failureOf } from '../workflow/error.ts';
 import { addAdviseCommand } from './commands/advise.ts';
 import { addAuditCommand } from './commands/audit.ts';
@@ -30,7 +30,8 @@ import { done } from './exit.ts';
 import { addGlobalOptions } from './options.ts';
 import { complain } from './output.ts';
 
-const { version, description } = createRequire(import.meta.url)('#package/package.json');
+const require = createRequire(import.meta.url);
+const { version, description } = require('#package/package.json');
 
 // Node prints a warning about its own SQLite module, which tells an operator nothing.
 const [printWarning] = process.listeners('warning');
@@ -44,31 +45,46 @@ const program = new Command('masar')
   .description(description)
   .version(version)
   .exitOverride()
-  .configureHelp({ showGlobalOptions: true });
+  .configureHelp({
+    showGlobalOptions: true,
+    // Aliases, such as n8n's spellings, would crowd the descriptions out.
+    subcommandTerm: (command) => Help.prototype.subcommandTerm(command).replace(/\|\S+| \[options\]/g, ''),
+  });
+program.addHelpText(
+  'after',
+  () => `\nBegin with \`masar start --example\`. The manual's index is in ${require.resolve('#package/README.md')}`,
+);
 addGlobalOptions(program);
+program.commandsGroup('Build and serve:');
 addStartCommand(program);
 addFileCommands(program);
 addRunCommand(program);
 addWorkflowCommands(program);
-addRegisterCommands(program);
-addAdviseCommand(program);
 addTriggerCommands(program);
+addAdviseCommand(program);
+program.commandsGroup('Try against stand-ins:');
+addTestCommands(program);
+addLabCommands(program);
+program.commandsGroup('What workflows use:');
+addCredentialCommands(program);
+addVariableCommands(program);
+addTableCommands(program);
+addConnectorCommands(program);
+program.commandsGroup('What has run, and what waits:');
 addExecutionCommands(program);
 addDeadLetterCommands(program);
-addMonitoringCommands(program);
-addChannelCommands(program);
-addCredentialCommands(program);
-addTableCommands(program);
 addTaskCommands(program);
 addMessageCommand(program);
-addVariableCommands(program);
-addConnectorCommands(program);
+program.commandsGroup('Keep watch:');
+addMonitoringCommands(program);
+addChannelCommands(program);
+addRegisterCommands(program);
+program.commandsGroup('Look after the installation:');
 addUserCommands(program);
 addTokenCommands(program);
 addAuditCommand(program);
 addBackupCommands(program);
-addTestCommands(program);
-addLabCommands(program);
+program.commandsGroup('Help:').helpCommand(true);
 
 try {
   await program.parseAsync();
