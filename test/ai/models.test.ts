@@ -5,6 +5,7 @@ import { abridge, restore } from '../../src/engine/abridge.ts';
 import { pruneMemory } from '../../src/operations/executions/retention.ts';
 import { chunksOf } from '../../src/steps/ai/chunks.ts';
 import { jsonIn } from '../../src/steps/ai/schema.ts';
+import { writeValue } from '../../src/store/state/values.ts';
 import { useInstallation } from '../support/in-process.ts';
 import { startService } from '../support/service.ts';
 import { Answer, useStandIn } from '../support/stand-in.ts';
@@ -117,9 +118,13 @@ test("a silent session is forgotten with the workflow's retention", async () => 
   const clock = vi.spyOn(ports.clock, 'now').mockReturnValue(later);
   expect([await chat('a'), await chat('a')]).toEqual([1, 3]);
   clock.mockRestore();
-  for await (const _piece of pruneMemory(masar.installation, later));
-  const kept = await queries.selectFrom('state').select('name').where('workflow_id', '=', 'forgetful').execute();
-  expect(kept).toEqual([{ name: 'a' }]);
+  const keptAt = async (time) => {
+    for await (const _piece of pruneMemory(masar.installation, time));
+    const rows = await queries.selectFrom('state').select('name').where('workflow_id', '=', 'forgetful').execute();
+    return rows.map(({ name }) => name).sort();
+  };
+  await writeValue(queries, { workflow_id: 'forgetful', scope: 'memory', name: 'undated' }, []);
+  expect([await keptAt(later), await keptAt(later + 31 * 86_400_000)]).toEqual([['a', 'undated'], []]);
 });
 
 test('classify routes each item, and extract gives fields', async () => {

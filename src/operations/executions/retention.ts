@@ -3,9 +3,12 @@ import { sql } from 'kysely';
 import type { Queries } from '../../store/database.ts';
 import { removeExecutions, removeIfUnused } from '../../store/removal.ts';
 import { MEMORY } from '../../store/state/values.ts';
+import { findWorkflow } from '../../store/workflows.ts';
+import { settingsSchema } from '../../workflow/definition.ts';
 import { limits } from '../../workflow/limits.ts';
 import { DAY } from '../../workflow/time.ts';
 import { Definitions } from '../monitoring/definitions.ts';
+import { versionInForce } from '../workflows/versions.ts';
 import type { Workplace } from '../workplace.ts';
 
 const EXECUTIONS_AT_ONCE = 200;
@@ -105,15 +108,23 @@ export async function* pruneMemory(workplace: Workplace, now: number): AsyncGene
   // SQLite uses a partial index only when the query repeats its condition.
   const isSession = sql<boolean>`scope = ${sql.lit(MEMORY)}`;
   const sessions = queries.selectFrom('state').where(isSession);
-  if (await sessions.select('name').where('expires_at', 'is', null).limit(1).executeTakeFirst())
-    for (const [workflowId, retention] of await retentions(workplace, now)) {
-      const undated = queries.updateTable('state').where(isSession).where('expires_at', 'is', null);
-      await undated
-        .set({ expires_at: now + retention })
-        .where('workflow_id', '=', workflowId)
-        .execute();
-      yield;
-    }
+  for (const { workflow_id: id } of await sessions
+    .select('workflow_id')
+    .distinct()
+    .where('expires_at', 'is', null)
+    .execute()) {
+    const workflow = await findWorkflow(queries, id);
+    const { settings } = workflow
+      ? await Definitions.in(queries).of(versionInForce(workflow))
+      : { settings: settingsSchema.parse({}) };
+    const undated = queries
+      .updateTable('state')
+      .where(isSession)
+      .where('expires_at', 'is', null)
+      .where('workflow_id', '=', id);
+    await undated.set({ expires_at: now + settings.retention }).execute();
+    yield;
+  }
   const expired = sessions
     .select(['workflow_id', 'scope', 'name'])
     .where('expires_at', '<=', now)
