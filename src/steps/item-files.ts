@@ -53,7 +53,7 @@ export function parseable(file: FileHandle): FileHandle {
 }
 
 /** The text in pieces, without its byte-order mark. UTF-8 is strict, so another encoding is never read as nonsense. */
-export async function* textChunks(blobs: Blobs, file: FileHandle, encoding: string): AsyncGenerator<string> {
+async function* textChunks(blobs: Blobs, file: FileHandle, encoding: string): AsyncGenerator<string> {
   const decoder = /^utf-?8$/i.test(encoding) ? strictUtf8(file) : (await codecFor(encoding)).getDecoder(encoding);
   for await (const chunk of blobs.stream(parseable(file))) yield decoder.write(chunk);
   yield decoder.end() ?? '';

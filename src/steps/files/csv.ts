@@ -1,19 +1,12 @@
-import { Readable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
-import { CsvError, type Options, parse } from 'csv-parse';
 import { stringify } from 'csv-stringify/sync';
+import { isTurnOver, nextTurn } from '../../engine/turns.ts';
 import { MasarError } from '../../workflow/error.ts';
-import { limits } from '../../workflow/limits.ts';
 import { type Cell, type Row, requireRoom, SAMPLE_ROWS } from './cells.ts';
+import { recordsIn } from './csv-records.ts';
 import type { RowOptions } from './rows.ts';
 
 const DELIMITERS = [',', ';', '\t', '|', '؛'];
-const SYNTAX: Options = {
-  record_delimiter: ['\r\n', '\n', '\r'],
-  relax_column_count: true,
-  relax_quotes: true,
-  ignore_last_delimiters: limits.columnsRead + 1,
-};
+const SAMPLE_LENGTH = 65_536;
 /** Whichever the delimiter is. */
 const QUOTED_CELL = new RegExp(
   `(?<=^|[\r\n${DELIMITERS.join('')}] ?)"[^"]*(?:""[^"]*)*(?:"(?=[ \r\n${DELIMITERS.join('')}])|"?$)`,
@@ -27,48 +20,30 @@ const PLAIN_NUMBER = /^[+-]\d+(?:[.,]\d+)*%?$/;
 /** Where a program that expects another delimiter would start a cell with a formula. */
 const FORMULA_INSIDE = /[,;\t]\s*[=+\-@]/;
 
-export async function readCsv(
-  chunks: AsyncGenerator<string>,
-  options: RowOptions & { delimiter?: string | undefined },
-): Promise<Row[]> {
+export async function readCsv(text: string, options: RowOptions & { delimiter?: string | undefined }): Promise<Row[]> {
   const { startRow = 0, maxRows = Number.POSITIVE_INFINITY, badRows, trimNames } = options;
   const enough = badRows === 'fail' ? startRow + maxRows + SAMPLE_ROWS : Number.POSITIVE_INFINITY;
-  const { value: start = '' } = await chunks.next();
+  const start = text.slice(0, SAMPLE_LENGTH);
+  if (start.includes('\0'))
+    throw new MasarError('bad-file', 'the file holds a zero byte, so it is not text, or its `encoding` is utf-16');
+  const delimiter = options.delimiter || delimiterOf(start);
   const rows: Row[] = [];
   let [cellCount, filled] = [0, 0];
-  try {
-    if (start.includes('\0'))
-      throw new MasarError('bad-file', 'the file holds a zero byte, so it is not text, or its `encoding` is utf-16');
-    const delimiter = options.delimiter || delimiterOf(start);
-    const parser = parse({ ...SYNTAX, delimiter, ltrim: trimNames && isSpacedOut(start, delimiter) });
-    parser.write(start);
-    // A failure of the source ends the parser with the same error.
-    pipeline(Readable.from(chunks), parser).catch(() => {});
-    for await (const record of parser as AsyncIterable<string[]>) {
-      const number = rows.length + 1;
-      if (record.length > limits.columnsRead)
-        throw new MasarError('too-large', `row ${number} has more cells than the limit of ${limits.columnsRead}`);
-      cellCount += record.length;
-      requireRoom(number, cellCount);
-      rows.push({
-        number,
-        cells: CODE_FENCE.test(record[0] ?? '') && record.length === 1 ? [] : record.map((cell) => cell || null),
-      });
-      if (record.some(Boolean) && ++filled >= enough) break;
-    }
-    return rows;
-  } catch (error) {
-    await chunks.return(undefined);
-    if (!(error instanceof CsvError)) throw error;
-    const cause = error.code === 'CSV_QUOTE_NOT_CLOSED' ? 'a quote is opened and never closed' : error.message;
-    throw new MasarError('bad-file', `row ${Number(error.records) + 1} cannot be read: ${cause}`);
+  for (const record of recordsIn(text, delimiter, trimNames && isSpacedOut(start, delimiter))) {
+    const number = rows.length + 1;
+    cellCount += record.length;
+    requireRoom(number, cellCount);
+    rows.push({
+      number,
+      cells: record.length === 1 && CODE_FENCE.test(record[0] ?? '') ? [] : record.map((cell) => cell || null),
+    });
+    if (record.some(Boolean) && ++filled >= enough) break;
+    if (isTurnOver(record.length)) await nextTurn();
   }
+  return rows;
 }
 
-/**
- * The one that cuts the most rows into the same number of cells, and of those the one that gives the most cells.
- * The library's own `delimiter_auto` fails on any text outside ASCII.
- */
+/** The one that cuts the most rows into the same number of cells, and of those the one that gives the most cells. */
 function delimiterOf(start: string): string {
   const declared = /^"?sep=(.)"?[\r\n]/i.exec(start)?.[1];
   if (declared) return declared;
@@ -114,6 +89,7 @@ export async function* writeCsv(
       cast: { boolean: (value) => (value ? 'TRUE' : 'FALSE'), string: inert },
     });
     yield Buffer.from(piece);
+    if (isTurnOver(ROWS_PER_PIECE)) await nextTurn();
   }
 }
 

@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import type { FileHandle } from '../../engine/item.ts';
+import { eachInTurns } from '../../engine/turns.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { text } from '../../workflow/fields.ts';
 import { defineStep, type Services } from '../define.ts';
-import { encoding, fileKey, nameOf, parseable, requiredFile, startOf, textChunks } from '../item-files.ts';
+import { encoding, fileKey, nameOf, parseable, readText, requiredFile, startOf } from '../item-files.ts';
 import { requireUnpackable } from './archives.ts';
 import type { Cell } from './cells.ts';
 import { type Grid, recordsOf, rowOptions } from './rows.ts';
@@ -60,11 +61,12 @@ async function gridOf(file: FileHandle, options: Options, { blobs, converter }: 
   const delimited = !hasTypes && !MARKUP.test(start);
   const { sheet, range, storedValues } = options;
   const rows = delimited
-    ? await (await import('./csv.ts')).readCsv(textChunks(blobs, file, options.encoding), options)
+    ? await (await import('./csv.ts')).readCsv(await readText(blobs, file, options.encoding), options)
     : await blobs.withPath(file, (path) =>
         converter.run('readWorkbook', { path, sheet: sheet || undefined, range, storedValues }),
       );
-  if (options.numbers && !hasTypes) for (const row of rows) row.cells = row.cells.map(typed);
+  if (options.numbers && !hasTypes)
+    await eachInTurns(rows, (row) => Object.assign(row, { cells: row.cells.map(typed) }));
   return { rows, delimited };
 }
 

@@ -1,0 +1,88 @@
+// All executions share one thread, so work on a long list stops every few milliseconds to let the others have it.
+// That changes when work is done and never what comes of it, so it goes by real time even where the clock is a stand-in.
+import { isObject } from '../workflow/json.ts';
+
+const TURN_MS = 5;
+/** A list of up to this length is done at once, and the time is read once for this many pieces of work. */
+export const SHORT_LIST = 512;
+/** How deep in a value a long list is looked for. */
+const DEEPEST_LIST = 8;
+
+let untilLook = SHORT_LIST;
+let turnStartedAt: number | undefined;
+
+/** Call it for each small piece of work, and await `nextTurn` when it says so. */
+export function isTurnOver(pieces = 1): boolean {
+  untilLook -= pieces;
+  if (untilLook > 0) return false;
+  untilLook = SHORT_LIST;
+  if (turnStartedAt === undefined) void nextTurn();
+  turnStartedAt ??= performance.now();
+  return performance.now() - turnStartedAt > TURN_MS;
+}
+
+export async function nextTurn(): Promise<void> {
+  await new Promise((resolve) => setImmediate(resolve));
+  turnStartedAt = undefined;
+}
+
+export async function eachInTurns<T>(list: Iterable<T>, work: (each: T, index: number) => unknown): Promise<void> {
+  let index = 0;
+  for (const each of list) {
+    work(each, index++);
+    if (isTurnOver()) await nextTurn();
+  }
+}
+
+/** Gives no promise for a short list. */
+export function mapInTurns<T, Made>(
+  list: readonly T[],
+  make: (each: T, index: number) => Made,
+): Made[] | Promise<Made[]> {
+  if (list.length <= SHORT_LIST) return list.map(make);
+  const made: Made[] = [];
+  return eachInTurns(list, (each, index) => made.push(make(each, index))).then(() => made);
+}
+
+/** Those that compare equal keep their order. */
+export async function sortInTurns<T>(list: readonly T[], compare: (a: T, b: T) => number): Promise<T[]> {
+  if (list.length <= SHORT_LIST) return list.toSorted(compare);
+  const left = await sortInTurns(list.slice(0, list.length >> 1), compare);
+  const right = await sortInTurns(list.slice(list.length >> 1), compare);
+  let [l, r] = [0, 0];
+  const isLeftNext = (): boolean =>
+    r === right.length || (l < left.length && !(compare(left[l] as T, right[r] as T) > 0));
+  return mapInTurns(list, () => (isLeftNext() ? left[l++] : right[r++]) as T);
+}
+
+/** The same text as `JSON.stringify` gives. Gives no promise for a value that holds no long list. */
+export function jsonInTurns(value: unknown, depth = DEEPEST_LIST): string | Promise<string> {
+  if (!holdsLongList(value, depth)) return JSON.stringify(value);
+  return Array.isArray(value) ? listText(value, depth - 1) : objectText(value as object, depth - 1);
+}
+
+function holdsLongList(value: unknown, depth: number): boolean {
+  if (depth === 0) return false;
+  if (Array.isArray(value)) return value.length > SHORT_LIST || value.some((each) => holdsLongList(each, depth - 1));
+  if (isObject(value)) for (const name in value) if (holdsLongList(value[name], depth - 1)) return true;
+  return false;
+}
+
+async function listText(list: unknown[], depth: number): Promise<string> {
+  let text = '';
+  const stride = list.length > SHORT_LIST ? SHORT_LIST : 1;
+  for (let at = 0; at < list.length; at += stride) {
+    const piece =
+      stride > 1 ? JSON.stringify(list.slice(at, at + stride)).slice(1, -1) : await jsonInTurns(list[at], depth);
+    text += `${at > 0 ? ',' : ''}${piece ?? 'null'}`;
+    if (isTurnOver(stride)) await nextTurn();
+  }
+  return `[${text}]`;
+}
+
+async function objectText(object: object, depth: number): Promise<string> {
+  let text = '';
+  for (const [name, value] of Object.entries(object))
+    if (value !== undefined) text += `${text && ','}${JSON.stringify(name)}:${await jsonInTurns(value, depth)}`;
+  return `{${text}}`;
+}
