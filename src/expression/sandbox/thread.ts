@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { MessageChannel, Worker } from 'node:worker_threads';
+import type { Library } from '../protocol.ts';
 import { type FromThread, type Outcome, signal, type ThreadData, type ToThread, type Turn } from './turn.ts';
 
 /** A turn that somebody is waiting for. */
@@ -26,12 +27,12 @@ export class Thread {
   readonly #signals = new Int32Array(new SharedArrayBuffer(8));
   readonly #worker: Worker;
   #lastNumber = 0;
-  #watched = { number: 0, ticks: 0 };
+  #watched = { number: 0, ms: 0 };
 
-  constructor(events: ThreadEvents) {
+  constructor(libraries: Library[][], events: ThreadEvents) {
     const { port1, port2 } = new MessageChannel();
     this.#worker = new Worker(createRequire(import.meta.url).resolve('#dist/expression/sandbox/worker.js'), {
-      workerData: { signals: this.#signals, answers: port2 } satisfies ThreadData,
+      workerData: { signals: this.#signals, answers: port2, libraries } satisfies ThreadData,
       transferList: [port2],
       env: {},
       execArgv: [],
@@ -64,17 +65,24 @@ export class Thread {
     return this.#orders.get(Atomics.load(this.#signals, signal.claimed)) ?? this.#orders.get(this.#watched.number);
   }
 
+  /** A turn of another workflow waits behind the running one. */
+  get holdsUpOthers(): boolean {
+    const { running } = this;
+    return [...this.#orders.values()].some(({ workflow }) => workflow !== running?.workflow);
+  }
+
   send(order: Order): void {
     const number = ++this.#lastNumber;
     this.#orders.set(number, order);
     this.#worker.postMessage({ number, turn: order.turn } satisfies ToThread);
   }
 
-  /** Counts one tick against the running turn, and says how many it has had. */
-  tick(): number {
+  /** Counts the time since the last tick against the turn that has run through it, and says how much that has had. */
+  tick(ms: number): number {
     const number = Atomics.load(this.#signals, signal.claimed);
-    if (number !== this.#watched.number && this.#orders.has(number)) this.#watched = { number, ticks: 0 };
-    return this.#orders.has(this.#watched.number) ? ++this.#watched.ticks : 0;
+    if (number !== this.#watched.number && this.#orders.has(number)) this.#watched = { number, ms: 0 };
+    else this.#watched.ms += ms;
+    return this.#orders.has(this.#watched.number) ? this.#watched.ms : 0;
   }
 
   /** Takes back the turns that have not begun. */

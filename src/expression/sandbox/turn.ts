@@ -40,6 +40,8 @@ export interface ThreadData {
   /** Indexed by `signal`. */
   signals: Int32Array;
   answers: MessagePort;
+  /** The sets of libraries to have ready before the first turn. */
+  libraries: Library[][];
 }
 
 export const signal = {

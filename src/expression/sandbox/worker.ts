@@ -10,7 +10,7 @@ import { callBridge } from './bridges/index.ts';
 import { type Host, type Image, Machine } from './machine.ts';
 import { type FromThread, type Outcome, signal, type ThreadData, type ToThread, type Turn } from './turn.ts';
 
-const { signals, answers } = workerData as ThreadData;
+const { signals, answers, libraries: expected } = workerData as ThreadData;
 const libraries: readonly Library[] = ['luxon', 'jmespath', 'node', 'sql', 'feel'];
 const keptMemoryBytes = 128 * 1024 * 1024;
 const longestQuestion = 64 * 1024;
@@ -20,6 +20,7 @@ const serveBridges = serve;
 const machine = await Machine.start((name, text, bytes) => serve(name, text, bytes));
 load('main');
 const images = new Map([['', machine.save()]]);
+expected.forEach(imageWith);
 
 function load(library: Library | 'main'): void {
   const file = createRequire(import.meta.url).resolve(`#dist/expression/guest/${library}.guest.js`);
