@@ -19,13 +19,16 @@ import { storeOutputs } from './runs.ts';
 import type { Outputs } from './step.ts';
 import { StepRun } from './step-run.ts';
 import type { Origin, PendingSignal, Standing, Write } from './store.ts';
+import { jsonInTurns, SHORT_LIST } from './turns.ts';
 import { abandoned, type Lanes, type Wait, Waits } from './waits.ts';
 import { sourcesOf, type Task, Walk } from './walk.ts';
 
 /** How long steps may follow one another before other executions get a turn. */
 const TURN_MS = 10;
 const SHORTEST_LINGER_MS = 50;
+/** For a wait whose end is not known. */
 const LONGEST_LINGER_MS = 10_000;
+const JOURNAL_LENGTH_PER_MS = 1000;
 
 /** The engine, as an execution sees it. */
 export interface Host {
@@ -213,14 +216,18 @@ export class Execution implements RecorderListener {
     this.host.answered({ id: this.id, status: 'running', answer });
   }
 
-  /** Leaves memory if only waiting is left. It lingers first, for about as long as reading it back would take. */
+  /** Leaves memory if only waiting is left. It lingers first, so that reading it back takes little of the time between waits. */
   parkIfIdle(): void {
     this.cancelLinger?.();
     if (!this.isIdle()) return;
     const { clock } = this.ports;
-    const { actions, children } = this.recorder.history;
-    const weight = this.walk.finished.length + actions.size + children.size;
-    const lingerMs = Math.min(SHORTEST_LINGER_MS + weight, LONGEST_LINGER_MS);
+    const { actions, children, length } = this.recorder.history;
+    const weight =
+      this.walk.finished.length + actions.size + children.size + Math.floor(length / JOURNAL_LENGTH_PER_MS);
+    const worthMs = SHORTEST_LINGER_MS + weight;
+    const endsAt = this.waits.knownEnd();
+    let lingerMs = Math.min(worthMs, LONGEST_LINGER_MS);
+    if (endsAt !== undefined) lingerMs = endsAt - clock.now() < worthMs ? worthMs : SHORTEST_LINGER_MS;
     this.cancelLinger = clock.after(lingerMs, () => {
       if (this.isIdle()) this.close();
     });
@@ -264,9 +271,6 @@ export class Execution implements RecorderListener {
       // What has been sent cannot be called back, so its reply is recorded first.
       while (isStopped && this.sending > 0 && isSendingFor(this, isStopped))
         await this.wait(run, { reason: 'signal', topic: SEND_ENDED });
-      if (this.closed || run.stopped) return;
-      if (isStopped)
-        losers = [...this.walk.running.values()].filter((each) => each !== task && isStopped(each.step.name));
       entry = {
         type: 'step',
         at: clock.now(),
@@ -279,7 +283,12 @@ export class Execution implements RecorderListener {
         again: run.again,
         passedOver: run.passedOver,
       };
-      this.recorder.record(entry);
+      const isLong = run.items.length > SHORT_LIST || outputs.some(({ length }) => length > SHORT_LIST);
+      const text = isLong && !isStopped ? await jsonInTurns(entry) : undefined;
+      if (this.closed || run.stopped) return;
+      if (isStopped)
+        losers = [...this.walk.running.values()].filter((each) => each !== task && isStopped(each.step.name));
+      this.recorder.record(entry, text);
     } catch (error) {
       if (!run.stopped) this.halt({ reason: 'failure', failure: { ...failureOf(error), step: run.step } });
       return;

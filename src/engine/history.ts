@@ -51,6 +51,8 @@ export class History {
   owesAnswer = true;
   failure: Failure | undefined;
   logLines = 0;
+  /** Of the journal's text. */
+  length = 0;
   /** Only for a workflow in code. */
   named: NamedRuns | undefined;
   canceledBy: string | undefined;
@@ -66,7 +68,9 @@ export class History {
   }
 
   static read(lines: readonly string[]): History {
-    return History.of(lines.map((line) => JSON.parse(line) as Entry));
+    const history = History.of(lines.map((line) => JSON.parse(line) as Entry));
+    for (const { length } of lines) history.length += length;
+    return history;
   }
 
   static of([start, ...rest]: readonly Entry[]): History {

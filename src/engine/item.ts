@@ -40,13 +40,13 @@ export interface FinishedRun {
   readonly passedOver?: true | undefined;
 }
 
-/** The distinct nearest ancestors of an item, itself included, that `step` put out. */
-export function ancestorsIn(item: Item, step: string): Item[] {
+/** The distinct nearest ancestors of an item, itself included, that `step` put out. `known` has those found before. */
+export function ancestorsIn(item: Item, step: string, known?: (item: Item) => Item[] | undefined): Item[] {
   const found: Item[] = [];
   const reached = new Set([item]);
   for (const next of reached) {
     if (next.batch.step === step) found.push(next);
-    else for (const parent of parentsOf(next)) reached.add(parent);
+    else for (const earlier of known?.(next) ?? parentsOf(next)) reached.add(earlier);
   }
   return found;
 }

@@ -47,8 +47,7 @@ export class Recorder implements Writer {
   }
 
   /** Adds an entry, which rides along with a commit soon. */
-  record(entry: Entry): void {
-    const text = JSON.stringify(entry);
+  record(entry: Entry, text = JSON.stringify(entry)): void {
     if (text.length > limits.journalEntryBytes) {
       throw new MasarError(
         'too-large',
@@ -57,6 +56,7 @@ export class Recorder implements Writer {
     }
     this.entries.push(text);
     this.history.apply(entry);
+    this.history.length += text.length;
     this.unwrittenLength += text.length;
     this.commits.join(this, this.unwrittenLength > 1_000_000);
   }

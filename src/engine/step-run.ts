@@ -19,9 +19,6 @@ import type { Task } from './walk.ts';
 
 type Work = (item: Item, options: Values, index: number) => Emission | Promise<Emission>;
 
-/** How many items a step works through before it lets other executions have a turn. */
-const ITEMS_PER_TURN = 4096;
-
 /** One run of one step: the context that its type works with. */
 export class StepRun implements StepContext, Actor {
   readonly live: Execution;
@@ -111,7 +108,10 @@ export class StepRun implements StepContext, Actor {
   }
 
   outputLeadingHere(step: string): number {
-    return this.user?.outputLeadingHere(step) ?? this.live.plan.upstreamOf(this.step).get(step) ?? 0;
+    const { plan } = this.live;
+    // Most steps use one output, which spares each step of a long workflow a search of all before it.
+    if (!plan.edgesFrom.get(step)?.some(({ output }) => output > 0)) return 0;
+    return this.user?.outputLeadingHere(step) ?? plan.upstreamOf(this.step).get(step) ?? 0;
   }
 
   variables(): Readonly<Record<string, string>> {
@@ -174,7 +174,7 @@ export class StepRun implements StepContext, Actor {
           }
           emissions[index] = routeItemError(this, item, failure);
         }
-        if (index % ITEMS_PER_TURN === ITEMS_PER_TURN - 1) await this.live.breathe();
+        if (next < items.length && this.live.isTurnOver) await this.live.breathe();
       }
     };
     if (concurrency > 1 && items.length > 1) await this.inLanes(Math.min(concurrency, items.length), lane);

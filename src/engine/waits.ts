@@ -56,6 +56,16 @@ export class Waits {
     for (const sleeper of this.sleepers) if (sleeper.topic === topic) sleeper.resume();
   }
 
+  /** When the first wait will end, unless something can wake one sooner. */
+  knownEnd(): number | undefined {
+    let soonest: number | undefined;
+    for (const { topic, until } of this.sleepers) {
+      if (topic !== undefined || until === undefined) return undefined;
+      soonest = Math.min(soonest ?? until, until);
+    }
+    return soonest;
+  }
+
   /** The one due time that covers every wait. A place in a line is held in memory only, so that reason comes first. */
   summary(): { dueAt: number | undefined; reason: WaitReason | undefined } {
     const soonest = [...this.sleepers].sort((a, b) => (a.until ?? Number.MAX_VALUE) - (b.until ?? Number.MAX_VALUE));

@@ -1,5 +1,6 @@
 import type { Scope } from '../engine/expressions.ts';
 import type { FileHandle, Item } from '../engine/item.ts';
+import { jsonInTurns } from '../engine/turns.ts';
 import { MasarError } from '../workflow/error.ts';
 import type { Json, JsonObject } from '../workflow/json.ts';
 import { splitTemplate } from '../workflow/template.ts';
@@ -118,9 +119,14 @@ export class Answers {
 /** Stands in for the input of a step that has none, such as a trigger. */
 const nothing = { json: {}, index: 0 };
 
-function toText(answer: object): string {
-  const text = answerWith(() => JSON.stringify(answer));
-  return text.error ? JSON.stringify(text) : String(text.value);
+function toText(answer: object): string | Promise<string> {
+  const refusal = (error: unknown): string => JSON.stringify({ error: toThrown(error) });
+  try {
+    const text = jsonInTurns(answer);
+    return typeof text === 'string' ? text : text.catch(refusal);
+  } catch (error) {
+    return refusal(error);
+  }
 }
 
 function pick(items: readonly Item[], position: number | null): readonly Item[] {

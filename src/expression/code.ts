@@ -1,5 +1,6 @@
 import type { Scope } from '../engine/expressions.ts';
 import type { FileHandle, Files, Item, NewItem } from '../engine/item.ts';
+import { isTurnOver, nextTurn } from '../engine/turns.ts';
 import { MasarError } from '../workflow/error.ts';
 import type { JsonObject } from '../workflow/json.ts';
 import { limits } from '../workflow/limits.ts';
@@ -38,6 +39,7 @@ export function compileCode(sandbox: Sandbox, { timeMs: chosenMs, ...options }: 
 
     const results: CodeOutcome['results'] = [];
     for (const [place, json] of result.json.entries()) {
+      if (isTurnOver()) await nextTurn();
       const source = result.from[place];
       const thrown = result.errors[place];
       if (thrown) {
@@ -69,7 +71,11 @@ function sourcesOf({ items }: Scope, from: number | number[] | null | undefined)
 
 function isSame(item: Item, json: JsonObject, files: Files | undefined): boolean {
   const sameFiles = item.files === files || JSON.stringify(item.files ?? {}) === JSON.stringify(files ?? {});
-  return sameFiles && JSON.stringify(item.json) === JSON.stringify(json);
+  return (
+    sameFiles &&
+    Object.keys(item.json).length >= Object.keys(json).length &&
+    JSON.stringify(item.json) === JSON.stringify(json)
+  );
 }
 
 async function filesOf(binary: Record<string, BinaryFields>, answers: Answers, host: CodeHost): Promise<Files> {

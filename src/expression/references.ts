@@ -37,16 +37,19 @@ export function linkedItem(scope: Scope, step: string, index: number): Item {
   throw new MasarError('no-linked-item', `this item ${problem} of step "${step}"; use .first(), .last() or .all()`);
 }
 
-const ancestorsOfMerged = new WeakMap<Item, Map<string, Item[]>>();
+/** Further back than this, as after many rounds of a loop, what was found is kept for the next round. */
+const NEAR = 32;
+const searched = new WeakMap<Item, Map<string, Item[]>>();
 
 /** Many items may descend from one that was merged from many, so each such item is searched only once. */
 function ancestorsOf(start: Item, step: string): Item[] {
   let item = start;
-  while (item.batch.step !== step && item.from && 'json' in item.from) item = item.from;
+  for (let hops = 0; hops < NEAR && item.batch.step !== step && item.from && 'json' in item.from; hops++)
+    item = item.from;
   if (item.batch.step === step) return [item];
-  const known = ancestorsOfMerged.get(item) ?? new Map<string, Item[]>();
-  const found = known.get(step) ?? ancestorsIn(item, step);
-  ancestorsOfMerged.set(item, known.set(step, found));
+  const known = searched.get(item) ?? new Map<string, Item[]>();
+  const found = known.get(step) ?? ancestorsIn(item, step, (each) => searched.get(each)?.get(step));
+  searched.set(item, known.set(step, found));
   return found;
 }
 

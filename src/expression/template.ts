@@ -1,4 +1,5 @@
 import type { Filled, Scope, Template } from '../engine/expressions.ts';
+import { mapInTurns } from '../engine/turns.ts';
 import { MasarError, messageOf } from '../workflow/error.ts';
 import { formatPath, isObject, type Json, type JsonObject, type Path } from '../workflow/json.ts';
 import { isTemplate, quoteExpression, splitTemplate } from '../workflow/template.ts';
@@ -44,7 +45,7 @@ export function compileTemplate(tree: JsonObject, inSandbox: (slots: Slot[]) => 
   return {
     fill(scope, indexes, extra) {
       const tasks: Task[] = [];
-      const rows = indexes.map((index) =>
+      const evaluated = mapInTurns(indexes, (index) =>
         slots.map(({ fast }, at) => {
           try {
             if (fast) return fast(scope, index, extra);
@@ -55,14 +56,18 @@ export function compileTemplate(tree: JsonObject, inSandbox: (slots: Slot[]) => 
           return handedOver;
         }),
       );
-      const finishAll = (): Filled[] => rows.map((values, row) => finish(scope, indexes[row] as number, values));
-      if (tasks.length === 0) return finishAll();
-      return evaluate(scope, tasks, extra).then((results) => {
-        let next = 0;
-        for (const values of rows)
-          for (let at = 0; at < values.length; at++) if (values[at] === handedOver) values[at] = results[next++];
-        return finishAll();
-      });
+      const finishAll = (rows: unknown[][]): Filled[] | Promise<Filled[]> =>
+        mapInTurns(rows, (values, row) => finish(scope, indexes[row] as number, values));
+      const complete = (rows: unknown[][]): Filled[] | Promise<Filled[]> =>
+        tasks.length === 0
+          ? finishAll(rows)
+          : evaluate(scope, tasks, extra).then((results) => {
+              let next = 0;
+              for (const values of rows)
+                for (let at = 0; at < values.length; at++) if (values[at] === handedOver) values[at] = results[next++];
+              return finishAll(rows);
+            });
+      return evaluated instanceof Promise ? evaluated.then(complete) : complete(evaluated);
     },
   };
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Files, Item } from '../../engine/item.ts';
+import { mapInTurns } from '../../engine/turns.ts';
 import { MasarError } from '../../workflow/error.ts';
 import type { Json, JsonObject } from '../../workflow/json.ts';
 import { defineStep } from '../define.ts';
@@ -32,15 +33,17 @@ export const aggregate = defineStep({
   summary: 'Gathers all items, or some of their fields, into lists in one item.',
   options,
   evaluates: 'first',
-  run(context) {
+  async run(context) {
     const { items } = context;
     const options = context.options();
-    const json = options.fields ? listsOfFields(items, options) : { [options.into]: wholeItems(items, options) };
+    const json = options.fields
+      ? await listsOfFields(items, options)
+      : { [options.into]: await wholeItems(items, options) };
     return [[{ json, files: options.files === 'none' ? undefined : filesOf(items, options), from: items }]];
   },
 });
 
-function listsOfFields(items: readonly Item[], options: Options): JsonObject {
+async function listsOfFields(items: readonly Item[], options: Options): Promise<JsonObject> {
   const { fields = [], keepMissing, mergeLists, literalNames } = options;
   const lists: JsonObject = {};
   const taken = new Set<string>();
@@ -50,25 +53,26 @@ function listsOfFields(items: readonly Item[], options: Options): JsonObject {
     if (taken.has(name)) throw new MasarError('bad-option', `two lists would be named "${name}"`, { field: 'fields' });
     taken.add(name);
     if (!options.allowAbsent) requireField(items, field, literalNames);
-    const list = items.flatMap(({ json }): Json[] => {
+    const parts = await mapInTurns(items, ({ json }): Json[] => {
       const value = getField(json, field, literalNames) ?? null;
       if (!Array.isArray(value)) return value !== null || keepMissing ? [value] : [];
       const elements = keepMissing ? value : value.filter((element) => element !== null);
       return mergeLists ? elements : [elements];
     });
-    putField(lists, name, list, literalNames);
+    putField(lists, name, parts.flat(), literalNames);
   }
   return lists;
 }
 
-function wholeItems(items: readonly Item[], { keep, remove }: Options): JsonObject[] {
+async function wholeItems(items: readonly Item[], { keep, remove }: Options): Promise<JsonObject[]> {
   if (keep.length + remove.length === 0) return items.map(({ json }) => json);
   const wanted = ([name]: [string, Json]): boolean =>
     (keep.length === 0 || keep.includes(name)) && !remove.includes(name);
-  return items.flatMap(({ json }) => {
+  const parts = await mapInTurns(items, ({ json }) => {
     const entries = Object.entries(json).filter(wanted);
     return entries.length > 0 ? [Object.fromEntries(entries)] : [];
   });
+  return parts.flat();
 }
 
 /** Files that share a name are numbered: data, data_1, data_2. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Item, NewItem } from '../../engine/item.ts';
+import { eachInTurns, isTurnOver, nextTurn } from '../../engine/turns.ts';
 import { type Json, type JsonObject, spelled, valueAt } from '../../workflow/json.ts';
 import { defineStep } from '../define.ts';
 import { getField, putField, putKey } from '../field-path.ts';
@@ -41,26 +42,28 @@ export const compare = defineStep({
   evaluates: 'first',
   inputs: () => 2,
   outputs: () => ['only-a', 'same', 'different', 'only-b'],
-  run(context) {
+  async run(context) {
     const options = context.options();
     const [itemsA, itemsB] = [
       itemsOf(context.inputs[0]?.items, 'a', options),
       itemsOf(context.inputs[1]?.items, 'b', options),
     ];
     const candidates = new Map<string | undefined, Item[]>();
-    for (const b of itemsB) {
+    await eachInTurns(itemsB, (b) => {
       const key = pairingKey(b, 'b', options);
-      if (key === undefined) continue;
+      if (key === undefined) return;
       if (!candidates.has(key)) candidates.set(key, [b]);
       else if (options.matches === 'all') candidates.get(key)?.push(b);
-    }
+    });
 
     const [onlyA, same, different]: [NewItem[], NewItem[], NewItem[]] = [[], [], []];
     const paired = new Set<Item>();
     for (const a of itemsA) {
       const partners = candidates.get(pairingKey(a, 'a', options));
+      if (isTurnOver()) await nextTurn();
       if (!partners) onlyA.push(a);
       for (const b of partners ?? []) {
+        if (isTurnOver()) await nextTurn();
         paired.add(b);
         const [partA, partB] = [a, b].map(({ json }) => withoutFields(json, options.ignore, options.literalNames)) as [
           JsonObject,

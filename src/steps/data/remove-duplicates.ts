@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import type { Item } from '../../engine/item.ts';
+import type { Item, NewItem } from '../../engine/item.ts';
+import { eachInTurns, mapInTurns } from '../../engine/turns.ts';
 import { addNew } from '../../workflow/collections.ts';
 import { MasarError } from '../../workflow/error.ts';
 import type { Json, JsonObject } from '../../workflow/json.ts';
@@ -25,22 +26,22 @@ export const removeDuplicates = defineStep({
   summary: 'Keeps the first of each set of equal items. To compare with earlier executions, use `only-new`.',
   options,
   evaluates: 'first',
-  run(context) {
+  async run(context) {
     const { items } = context;
     const options = context.options();
     if (options.by?.length === 0) throw new MasarError('bad-option', 'no field is named', { field: 'by' });
     for (const name of options.by ?? []) requireField(items, name, options.literalNames);
-    const compared = items.map(({ json }) => comparedPart(json, options));
-    if (options.uniform !== 'no') requireUniform(items, compared, options);
+    const compared = await mapInTurns(items, ({ json }) => comparedPart(json, options));
+    if (options.uniform !== 'no') await requireUniform(items, compared, options);
 
     const seen = new Set<string>();
-    return [
-      compared.flatMap((json, index) => {
-        const item = items[index] as Item;
-        if (!addNew(seen, keyOf(json))) return [];
-        return options.keepOtherFields ? item : { json, files: item.files, from: item };
-      }),
-    ];
+    const kept: NewItem[] = [];
+    await eachInTurns(compared, (json, index) => {
+      const item = items[index] as Item;
+      if (addNew(seen, keyOf(json)))
+        kept.push(options.keepOtherFields ? item : { json, files: item.files, from: item });
+    });
+    return [kept];
   },
 });
 
@@ -48,7 +49,11 @@ function comparedPart(json: JsonObject, { by, ignore, literalNames }: Options): 
   return withoutFields(by ? onlyFields(json, by, literalNames) : json, ignore, literalNames);
 }
 
-function requireUniform(items: readonly Item[], compared: JsonObject[], { by, uniform, literalNames }: Options): void {
+async function requireUniform(
+  items: readonly Item[],
+  compared: JsonObject[],
+  { by, uniform, literalNames }: Options,
+): Promise<void> {
   const fields = new Map<string, { count: number; type?: string }>();
   const note = (name: string, value: Json | undefined, item: number): void => {
     if (value === undefined) return;
@@ -66,10 +71,10 @@ function requireUniform(items: readonly Item[], compared: JsonObject[], { by, un
       else note(prefix + name, value, item);
     }
   };
-  for (const { json, index } of items) {
+  await eachInTurns(items, ({ json, index }) => {
     if (by) for (const name of new Set(by)) note(name, getField(json, name, literalNames), index);
     else noteLeaves('', compared[index] ?? {}, index);
-  }
+  });
   for (const [name, { count }] of fields)
     if (count < items.length) throw new MasarError('no-such-field', `some items lack the field "${name}"`);
 }

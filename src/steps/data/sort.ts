@@ -1,6 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { z } from 'zod';
 import type { Item } from '../../engine/item.ts';
+import { mapInTurns, sortInTurns } from '../../engine/turns.ts';
 import { MasarError } from '../../workflow/error.ts';
 import type { Json } from '../../workflow/json.ts';
 import { spelled } from '../../workflow/json.ts';
@@ -48,7 +49,7 @@ export const sort = defineStep({
     const options = context.options();
     let order: number[];
     if (options.shuffle) order = context.remember('order', () => shuffled(items.length));
-    else if (options.compare === undefined) order = orderByFields(items, options);
+    else if (options.compare === undefined) order = await orderByFields(items, options);
     else order = (await sandboxed(expressions, 'compare', sortingWith(options.compare))(context)) as number[];
     // The code could have tampered with the list of positions.
     if (!Array.isArray(order) || new Set(order.filter((index) => items[index])).size !== items.length)
@@ -77,18 +78,19 @@ function shuffled(length: number): number[] {
   return order;
 }
 
-function orderByFields(items: readonly Item[], { by, plainOrder, literalNames }: Options): number[] {
+async function orderByFields(items: readonly Item[], { by, plainOrder, literalNames }: Options): Promise<number[]> {
   if (!by) throw new MasarError('bad-option', 'no field is named', { field: 'by' });
   let collator: Intl.Collator | undefined;
   const compareText = (a: string, b: string): number => {
     collator ??= new Intl.Collator('en', { numeric: true });
     return collator.compare(a, b);
   };
-  const comparers = by.map(({ field, order }) => {
+  const comparers: ((first: number, second: number) => number)[] = [];
+  for (const { field, order } of by) {
     requireField(items, field, literalNames);
-    const values = items.map(({ json }) => comparable(getField(json, field, literalNames), plainOrder));
+    const values = await mapInTurns(items, ({ json }) => comparable(getField(json, field, literalNames), plainOrder));
     const sign = order === 'ascending' ? 1 : -1;
-    return (first: number, second: number): number => {
+    comparers.push((first, second) => {
       const [a, b] = [values[first], values[second]];
       if (a === b) return 0;
       if (plainOrder && (a as number) < (b as number)) return -sign;
@@ -96,9 +98,9 @@ function orderByFields(items: readonly Item[], { by, plainOrder, literalNames }:
       if (a == null || b == null) return Number(a == null) - Number(b == null);
       if (typeof a !== typeof b) return typeof a < typeof b ? -sign : sign;
       return sign * (typeof a === 'string' ? compareText(a, b as string) : Number(a) - Number(b));
-    };
-  });
-  return [...items.keys()].sort((first, second) => {
+    });
+  }
+  return sortInTurns([...items.keys()], (first, second) => {
     for (const compare of comparers) {
       const order = compare(first, second);
       if (order !== 0) return order;

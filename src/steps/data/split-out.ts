@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Item, NewItem } from '../../engine/item.ts';
+import { mapInTurns } from '../../engine/turns.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { isObject, type Json, type JsonObject } from '../../workflow/json.ts';
 import { defineStep } from '../define.ts';
@@ -35,7 +36,7 @@ export const splitOut = defineStep({
   run: (context) => context.each(split),
 });
 
-function split(item: Item, options: Options): NewItem[] {
+function split(item: Item, options: Options): NewItem[] | Promise<NewItem[]> {
   const { into, keep } = options;
   const fields = options.field.map((name) => name.replace(/^\$json\./, ''));
   if (fields.length === 0) throw new MasarError('bad-option', 'no field is named', { field: 'field' });
@@ -56,7 +57,8 @@ function split(item: Item, options: Options): NewItem[] {
     return Array.isArray(keep) ? { ...json, ...others, ...json } : json;
   };
   const keptFiles = options.keepFiles ? item.files : undefined;
-  return Array.from({ length: Math.max(files.length, ...lists.map(({ length }) => length)) }, (_, index) => {
+  const longest = lists.reduce<unknown[]>((best, list) => (list.length > best.length ? list : best), files);
+  return mapInTurns(longest, (_, index) => {
     const file = files[index];
     return { json: jsonAt(index), files: file ? Object.fromEntries([file]) : keptFiles, from: item };
   });

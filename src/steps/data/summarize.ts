@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Item, NewItem } from '../../engine/item.ts';
+import { eachInTurns, isTurnOver, mapInTurns, nextTurn } from '../../engine/turns.ts';
 import { addTo } from '../../workflow/collections.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { codeIn } from '../../workflow/fields.ts';
@@ -59,57 +60,66 @@ export const summarize = defineStep({
   summary: 'Counts, adds up and lists values, over all items or for each group, as a pivot table does.',
   options,
   evaluates: 'first',
-  run(context) {
+  async run(context) {
     const { items } = context;
     const options = context.options();
     if (!options.allowAbsent) for (const { of } of options.figures) requireField(items, of, options.literalNames);
-    return [options.nest ? [{ json: nested(items, options, 0), from: items }] : rows(items, options, 0, {})];
+    return [
+      options.nest ? [{ json: await nested(items, options, 0), from: items }] : await rows(items, options, 0, {}),
+    ];
   },
 });
 
-function rows(items: readonly Item[], options: Options, level: number, groups: JsonObject): NewItem[] {
+async function rows(items: readonly Item[], options: Options, level: number, groups: JsonObject): Promise<NewItem[]> {
   const field = options.groupBy[level];
   if (field === undefined) {
-    const figures = figuresOf(items, options);
+    const figures = await figuresOf(items, options);
     return [{ json: options.groupsLast ? { ...figures, ...groups } : { ...groups, ...figures }, from: items }];
   }
   const name = plainName(field);
-  const found = [...grouped(items, field, options)];
+  const found = [...(await grouped(items, field, options))];
   const ordered = options.wholeNumbersFirst ? inKeyOrder(found, ([value]) => String(value)) : found;
-  return ordered.flatMap(([value, members]) => {
+  const made: NewItem[][] = [];
+  for (const [value, members] of ordered) {
     const own = value === undefined ? {} : { [name]: value };
-    return rows(members, options, level + 1, options.groupsLast ? { ...own, ...groups } : { ...groups, ...own });
-  });
+    made.push(
+      await rows(members, options, level + 1, options.groupsLast ? { ...own, ...groups } : { ...groups, ...own }),
+    );
+  }
+  return made.flat();
 }
 
-function nested(items: readonly Item[], options: Options, level: number): JsonObject {
+async function nested(items: readonly Item[], options: Options, level: number): Promise<JsonObject> {
   const field = options.groupBy[level];
   if (field === undefined) return figuresOf(items, options);
+  const json: JsonObject = {};
   // 1 and "1" would share a key, so they have to share a group.
-  const groups = grouped(items, field, options, true);
-  return Object.fromEntries([...groups].map(([value, members]) => [value, nested(members, options, level + 1)]));
+  for (const [value, members] of await grouped(items, field, options, true))
+    putKey(json, String(value), await nested(members, options, level + 1));
+  return json;
 }
 
-function grouped(
+async function grouped(
   items: readonly Item[],
   field: string,
   options: Options,
   text = options.groupsAsText,
-): Map<Value, Item[]> {
+): Promise<Map<Value, Item[]>> {
   const groups = new Map<Value, Item[]>();
-  for (const item of items) {
+  await eachInTurns(items, (item) => {
     const found = getField(item.json, field, options.literalNames);
-    if (options.skipEmptyGroups === true ? isEmpty(found) : options.skipEmptyGroups && found === '') continue;
+    if (options.skipEmptyGroups === true ? isEmpty(found) : options.skipEmptyGroups && found === '') return;
     const value = text || (typeof found === 'object' && found !== null) ? spelled(found) : found;
     addTo(groups, value, item);
-  }
+  });
   return groups;
 }
 
-function figuresOf(items: readonly Item[], options: Options): JsonObject {
+async function figuresOf(items: readonly Item[], options: Options): Promise<JsonObject> {
   const figures: JsonObject = {};
   for (const figure of options.figures) {
-    const values = items.map(({ json }) => getField(json, figure.of, options.literalNames));
+    if (isTurnOver(items.length)) await nextTurn();
+    const values = await mapInTurns(items, ({ json }) => getField(json, figure.of, options.literalNames));
     putKey(figures, figure.into ?? `${PREFIXES[figure.take]}_${plainName(figure.of)}`, work(figure, values, options));
   }
   return figures;

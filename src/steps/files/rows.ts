@@ -1,14 +1,12 @@
 // From the cells of a CSV file or a sheet to items: which row is the header, and what each column is called.
-import { setImmediate as breathe } from 'node:timers/promises';
 import { z } from 'zod';
+import { mapInTurns } from '../../engine/turns.ts';
 import { MasarError } from '../../workflow/error.ts';
 import type { JsonObject } from '../../workflow/json.ts';
 import { count } from '../data/fields.ts';
 import { putKey } from '../field-path.ts';
 import { type Cell, type Row, reachOf, requireRoom } from './cells.ts';
 import { findHeader } from './header.ts';
-
-const ROWS_PER_TURN = 10_000;
 
 export const rowOptions = z.object({
   header: z
@@ -61,16 +59,11 @@ export async function recordsOf(
   );
   if (options.keepEmptyCells) requireRoom(body.length, width * body.length);
   const names = head ? namesOf(head, width, options) : Array.from({ length: width }, (_, column) => String(column));
-  const records: JsonObject[] = [];
-  for (const { cells } of body) {
-    if (head) records.push(recordOf(cells, names, options));
-    else
-      records.push({
-        row: options.rowAs === 'object' ? recordOf(cells, names, options) : listFrom(cells, names, options),
-      });
-    if (records.length % ROWS_PER_TURN === 0) await breathe();
-  }
-  return records;
+  return mapInTurns(body, ({ cells }) =>
+    head
+      ? recordOf(cells, names, options)
+      : { row: (options.rowAs === 'object' ? recordOf : listFrom)(cells, names, options) },
+  );
 }
 
 function withoutBadRows(rows: Row[], head: Row, { badRows }: RowOptions, warn: (message: string) => void): Row[] {

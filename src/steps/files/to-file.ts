@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { z } from 'zod';
 import type { FileHandle } from '../../engine/item.ts';
+import { jsonInTurns } from '../../engine/turns.ts';
 import type { Blobs } from '../../store/blobs.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { text } from '../../workflow/fields.ts';
@@ -62,7 +63,8 @@ async function fileOf(value: Json, options: Options, blobs: Blobs): Promise<File
   if (value === null && options.format !== 'json')
     throw new MasarError('no-value', `the field "${options.field}" is null`);
   const format = typeof value === 'object' ? 'json' : options.format;
-  const text = format === 'json' ? JSON.stringify(value, null, options.indent ? 2 : 0) : String(value);
+  const text =
+    format !== 'json' ? String(value) : options.indent ? JSON.stringify(value, null, 2) : await jsonInTurns(value);
   const bytes = format === 'base64' ? decoded(text) : await encoded(text, options);
 
   const named = options.mimeType || (await typeOfName(options.fileName, ''));

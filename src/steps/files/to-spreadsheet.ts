@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { mapInTurns } from '../../engine/turns.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { text } from '../../workflow/fields.ts';
 import { type Json, type JsonObject, valueAt } from '../../workflow/json.ts';
@@ -28,9 +29,11 @@ export const toSpreadsheet = defineStep({
   async run(context, { blobs, converter }) {
     const options = context.options();
     const { format, sheet } = options;
-    const records = context.items.map(({ json }) => flattened(json));
+    const records = await mapInTurns(context.items, ({ json }) => flattened(json));
     const columns = options.columns ?? columnsOf(records);
-    const rows = records.map((record) => columns.map((name) => (valueAt(record, [name]) ?? null) as Cell));
+    const rows = await mapInTurns(records, (record) =>
+      columns.map((name) => (valueAt(record, [name]) ?? null) as Cell),
+    );
     if (options.header) rows.unshift(columns);
     const content =
       format === 'csv'

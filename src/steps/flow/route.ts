@@ -2,6 +2,7 @@
 import type { Expressions, Template } from '../../engine/expressions.ts';
 import type { Item } from '../../engine/item.ts';
 import type { Emission, Outputs, StepContext } from '../../engine/step.ts';
+import { eachInTurns } from '../../engine/turns.ts';
 import { MasarError } from '../../workflow/error.ts';
 import type { Surroundings } from './comparison.ts';
 
@@ -31,13 +32,13 @@ export async function route<Options>(
   // Rehearsals gather the questions of all items, so that the sandbox is asked once for many.
   let rehearse = JSON.stringify(context.written).includes('"matches":');
   while (rehearse) {
-    for (const [index, item] of context.items.entries()) {
+    await eachInTurns(context.items, (item, index) => {
       try {
         decide(context.options(index), surroundings, item);
       } catch {
         // It fails again below, where `onError` applies.
       }
-    }
+    });
     rehearse = open.size > 0;
     const found = rehearse ? await matchAll(context, expressions, [...open.values()]) : [];
     for (const [at, key] of [...open.keys()].entries()) answers.set(key, found[at] === true);

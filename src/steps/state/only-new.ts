@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { z } from 'zod';
 import type { StepContext } from '../../engine/step.ts';
+import { mapInTurns } from '../../engine/turns.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { jsonValue } from '../../workflow/fields.ts';
 import { coercible, type Json } from '../../workflow/json.ts';
@@ -43,7 +44,9 @@ export const onlyNew = defineStep({
   outputs: () => ['new', 'seen'],
   effect: () => storeEffect(true),
   async run(context) {
-    const { prepared, indexes, results } = prepareEach(context, (_item, options) => keyFor(options, context.workflow));
+    const { prepared, indexes, results } = await prepareEach(context, (_item, options) =>
+      keyFor(options, context.workflow),
+    );
     const [first] = indexes;
     if (first === undefined) return context.each((_item, _options, index) => void valueIn(results[index]));
     const settings = context.options(first);
@@ -94,7 +97,7 @@ async function admit(context: StepContext<Options>, keys: Key[], options: Option
     const [before] = await operate(context, 'write', [{ ...place, do: 'raise', to }]);
     return (key) => before === null || (key as number) > (before as number);
   }
-  const digests = keys.map((key) => hash('sha256', String(key), 'base64url').slice(0, DIGEST_LENGTH));
+  const digests = await mapInTurns(keys, (key) => hash('sha256', String(key), 'base64url').slice(0, DIGEST_LENGTH));
   const [positions] = await operate(context, 'write', [
     { ...place, do: 'admit', digests, keep: options.remember ?? null },
   ]);

@@ -2,6 +2,7 @@
 
 import type { Item } from '../../engine/item.ts';
 import type { Emission, Outputs, StepContext } from '../../engine/step.ts';
+import { eachInTurns } from '../../engine/turns.ts';
 import type { Operation, Result, StateRequest } from '../../store/state/channel.ts';
 import type { Effect as StepEffect } from '../../workflow/effect.ts';
 import { failureOf, MasarError } from '../../workflow/error.ts';
@@ -33,7 +34,7 @@ export async function operateOnEach<Options>(
   operationFor: (item: Item, options: Options) => Operation,
   emit: (item: Item, value: Json, options: Options) => Emission,
 ): Promise<Outputs> {
-  const { results, indexes, prepared } = prepareEach(context, operationFor);
+  const { results, indexes, prepared } = await prepareEach(context, operationFor);
   for (let start = 0; start < prepared.length; start += OPERATIONS_PER_ACTION) {
     const end = start + OPERATIONS_PER_ACTION;
     const items = indexes.slice(start, end);
@@ -44,14 +45,14 @@ export async function operateOnEach<Options>(
 }
 
 /** Works out every item's part before anything is sent. An item that fails, in a step that goes on, gets its result now. */
-export function prepareEach<Options, Prepared>(
+export async function prepareEach<Options, Prepared>(
   context: StepContext<Options>,
   prepare: (item: Item, options: Options) => Prepared,
-): { prepared: Prepared[]; indexes: number[]; results: (Result | undefined)[] } {
+): Promise<{ prepared: Prepared[]; indexes: number[]; results: (Result | undefined)[] }> {
   const prepared: Prepared[] = [];
   const indexes: number[] = [];
   const results: (Result | undefined)[] = new Array(context.items.length);
-  for (const [index, item] of context.items.entries()) {
+  await eachInTurns(context.items, (item, index) => {
     try {
       prepared.push(prepare(item, context.options(index)));
       indexes.push(index);
@@ -60,7 +61,7 @@ export function prepareEach<Options, Prepared>(
       if (!context.handlesErrors) throw MasarError.from(failure);
       results[index] = { failure };
     }
-  }
+  });
   return { prepared, indexes, results };
 }
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { mapInTurns } from '../../engine/turns.ts';
 import { text } from '../../workflow/fields.ts';
 import { type Json, stringOf, valueAt } from '../../workflow/json.ts';
 import { columnsOf, fieldNames } from '../data/fields.ts';
@@ -33,7 +34,7 @@ export const htmlTable = defineStep({
   type: 'html-table',
   summary: 'Makes one HTML table of all the items.',
   options,
-  run(context) {
+  async run(context) {
     const { items } = context;
     const table = context.options();
     const safe = table.escape ? escapeHtml : String;
@@ -49,7 +50,7 @@ export const htmlTable = defineStep({
 
     const columns = table.columns ?? columnsOf(items.map(({ json }) => json));
     const heads = columns.map((name) => `${start('th')}${safe(table.capitalize ? titleOf(name) : name)}</th>`);
-    const rows = items.map(({ json }, index) => {
+    const rows = await mapInTurns(items, ({ json }, index) => {
       const { rowAttributes, cellAttributes } = context.options(index);
       const cell = start('td', cellAttributes);
       const cells = columns.map((name) => `${cell}${content(valueAt(json, [name]) as Json | undefined)}</td>`);

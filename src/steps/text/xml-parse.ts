@@ -1,5 +1,5 @@
-import { setImmediate as breathe } from 'node:timers/promises';
 import { z } from 'zod';
+import { nextTurn } from '../../engine/turns.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { isObject, type Json, type JsonObject } from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
@@ -80,7 +80,7 @@ export async function parseXml(xml: string, given: Partial<XmlShape> = {}): Prom
   // The XML standard reads every kind of line ending as a line feed.
   const source = xml.trimEnd().replace(/\r\n?/g, '\n');
   for (let at = 0; at < source.length; at += CHARACTERS_PER_TURN) {
-    if (at > 0) await breathe();
+    if (at > 0) await nextTurn();
     parser.write(source.slice(at, at + CHARACTERS_PER_TURN));
   }
   parser.close();

@@ -1,4 +1,5 @@
 import type { Item, NewItem } from '../../../engine/item.ts';
+import { eachInTurns, mapInTurns } from '../../../engine/turns.ts';
 import { MasarError } from '../../../workflow/error.ts';
 import type { Json, JsonObject } from '../../../workflow/json.ts';
 import { requireField } from '../../data/fields.ts';
@@ -16,9 +17,9 @@ const COMPARED_AS: Record<MergeOptions['compare'], (value: Json) => Json> = {
   loose: (value) => (value === '' || (Array.isArray(value) && value.length === 0) ? null : looseText(value)),
 };
 
-export function mergeByFields(itemsA: Items, itemsB: Items, options: MergeOptions): readonly NewItem[] {
+export async function mergeByFields(itemsA: Items, itemsB: Items, options: MergeOptions): Promise<readonly NewItem[]> {
   const { keep, only, markSource, matchesFirst } = options;
-  const { partners, pairedB } = match(itemsA, itemsB, options);
+  const { partners, pairedB } = await match(itemsA, itemsB, options);
   const loneA = itemsA.filter((a) => !partners.has(a));
   const loneB = itemsB.filter((b) => !pairedB.has(b));
   if (keep === 'matches' && only) return only === 'a' ? [...partners.keys()] : itemsB.filter((b) => pairedB.has(b));
@@ -33,11 +34,15 @@ export function mergeByFields(itemsA: Items, itemsB: Items, options: MergeOption
   const alone = (a: Item | undefined, b?: Item): NewItem =>
     bothBrought || !matchesFirst ? join([a, b], options) : ((a ?? b) as Item);
   const inPlace = keepsA && !matchesFirst;
-  return [
-    ...itemsA.flatMap((a) => partners.get(a)?.map((b) => joinPair(a, b, options)) ?? (inPlace ? alone(a) : [])),
-    ...(keepsA && !inPlace ? loneA.map((a) => alone(a)) : []),
-    ...(keepsB ? loneB.map((b) => alone(undefined, b)) : []),
-  ];
+  const pairs: [a: Item | undefined, b?: Item][] = [];
+  await eachInTurns(itemsA, (a) => {
+    const found = partners.get(a);
+    if (found) for (const b of found) pairs.push([a, b]);
+    else if (inPlace) pairs.push([a]);
+  });
+  if (keepsA && !inPlace) for (const a of loneA) pairs.push([a]);
+  if (keepsB) for (const b of loneB) pairs.push([undefined, b]);
+  return mapInTurns(pairs, ([a, b]) => (a && b ? joinPair(a, b, options) : alone(a, b)));
 }
 
 /** Matching 3 with "3" does not change the type of A's key. */
@@ -50,11 +55,11 @@ function joinPair(a: Item, b: Item, options: MergeOptions): NewItem {
   return { ...joined, json: by.reduce(withKeyOfA, joined.json) };
 }
 
-function match(
+async function match(
   itemsA: Items,
   itemsB: Items,
   options: MergeOptions,
-): { partners: Map<Item, Items>; pairedB: Set<Item> } {
+): Promise<{ partners: Map<Item, Items>; pairedB: Set<Item> }> {
   const { by, matches, allowAbsent, literalNames } = options;
   if (by.length === 0) throw new MasarError('bad-option', 'no field to match is named', { field: 'by' });
   for (const { a, b } of allowAbsent ? [] : by) {
@@ -62,18 +67,21 @@ function match(
     requireField(itemsB, b, literalNames);
   }
   const groups = new Map<string | undefined, Item[]>();
-  for (const b of itemsB) {
+  await eachInTurns(itemsB, (b) => {
     const key = matchingKey(b, 'b', options);
-    if (key === undefined) continue;
+    if (key === undefined) return;
     if (matches === 'last' || !groups.has(key)) groups.set(key, [b]);
     else if (matches === 'all') groups.get(key)?.push(b);
-  }
+  });
   const partners = new Map<Item, Items>();
-  for (const a of itemsA) {
+  const pairedB = new Set<Item>();
+  await eachInTurns(itemsA, (a) => {
     const group = groups.get(matchingKey(a, 'a', options));
-    if (group) partners.set(a, group);
-  }
-  return { partners, pairedB: new Set([...new Set(partners.values())].flat()) };
+    if (!group) return;
+    partners.set(a, group);
+    if (!pairedB.has(group[0] as Item)) for (const b of group) pairedB.add(b);
+  });
+  return { partners, pairedB };
 }
 
 function matchingKey({ json }: Item, side: Side, options: MergeOptions): string | undefined {

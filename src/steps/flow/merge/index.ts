@@ -1,4 +1,5 @@
 import type { Item, NewItem } from '../../../engine/item.ts';
+import { mapInTurns } from '../../../engine/turns.ts';
 import { MasarError } from '../../../workflow/error.ts';
 import { defineStep } from '../../define.ts';
 import { mergeByFields } from './by-fields.ts';
@@ -25,12 +26,17 @@ export const merge = defineStep({
       case 'append':
         return [inputs.flat()];
       case 'fields':
-        return [mergeByFields(a, b, options)];
+        return [await mergeByFields(a, b, options)];
       case 'position':
-        return [byPosition(inputs, options)];
+        return [await byPosition(inputs, options)];
       case 'pairs':
         requireRoomFor(a.length * b.length);
-        return [a.flatMap((first) => b.map((second) => join([first, second], options)))];
+        return [
+          await mapInTurns(
+            a.flatMap((first) => b.map((second) => [first, second])),
+            (pair) => join(pair, options),
+          ),
+        ];
       case 'choose':
         return [chosen(inputs, options)];
       case 'sql':
@@ -39,13 +45,13 @@ export const merge = defineStep({
   },
 });
 
-function byPosition(inputs: Inputs, options: MergeOptions): readonly NewItem[] {
+async function byPosition(inputs: Inputs, options: MergeOptions): Promise<readonly NewItem[]> {
   const { unpaired } = options;
   const lengths = inputs.map(({ length }) => length);
   const shortest = Math.min(...lengths);
   if (unpaired === 'keep-lone-input' && shortest === 0) return inputs.flat();
   const length = unpaired === 'keep' ? Math.max(...lengths) : unpaired === 'keep-first-input' ? lengths[0] : shortest;
-  return Array.from({ length: length ?? 0 }, (_, at) =>
+  return mapInTurns(Array.from({ length: length ?? 0 }), (_, at) =>
     join(
       inputs.map((items) => items[at]),
       options,
