@@ -10,6 +10,8 @@ import { n8n, n8nInQueueMode } from './systems/n8n.mjs';
 import { nodeRed } from './systems/node-red.mjs';
 import { script } from './systems/script.mjs';
 import { editor } from './trials/editor.mjs';
+import { fairness } from './trials/fairness.mjs';
+import { growth } from './trials/growth.mjs';
 import { record } from './trials/record.mjs';
 import { Stage } from './trials/stage.mjs';
 import { waiting } from './trials/waiting.mjs';
@@ -37,7 +39,7 @@ const SYSTEMS = {
 };
 const WORKLOADS = { order, branch, plain, signed, code, items, scale };
 /** What has no counterpart in the peers. */
-const TRIALS = { waiting, record, workers, editor, ways };
+const TRIALS = { waiting, record, workers, editor, ways, growth, fairness };
 
 function listOf(known) {
   const names = Object.keys(known);
@@ -69,6 +71,7 @@ const command = new Command('npm run bench --')
   .option('--seconds <n>', 'how long each measurement lasts', duration, 15)
   .option('--warmup <n>', 'seconds of the same load before it', duration, 5)
   .option('--rounds <n>', 'how often each system is measured; the median run is shown', count, 1)
+  .option('--only <names>', 'the cases of growth and fairness to run, separated by commas', (text) => text.split(','))
   .exitOverride(({ exitCode }) => process.exit(exitCode && 2));
 const options = command.parse().opts();
 const { systems, workloads, seconds, warmup, rounds } = options;

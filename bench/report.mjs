@@ -1,4 +1,4 @@
-const format = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 }).format;
+export const format = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 }).format;
 
 function columnsOf(workload, masar) {
   const columns = {
@@ -32,10 +32,10 @@ export function report(workload, results) {
   return [`### ${workload.title} (${callers})`, table, ...failures].join('\n\n');
 }
 
-/** With `columns`, each row has a list of amounts, one for each. */
+/** With `columns`, each row has a list of amounts, one for each. Text is shown as it is. */
 export function reportTrial({ title, columns = ['Masar'] }, rows) {
   const cellsOf = (amounts, unit) =>
-    columns.map((_, index) => (amounts[index] === undefined ? '' : `${format(amounts[index])} ${unit}`.trim()));
+    columns.map((_, index) => (typeof amounts[index] === 'number' ? `${format(amounts[index])} ${unit}`.trim() : (amounts[index] ?? '')));
   const table = [
     ['', ...columns],
     ['---', ...columns.map(() => '--:')],

@@ -1,7 +1,8 @@
+import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { installOnce, NODE_24, NODE_24_HOME, npmInstall, PEERS, runInstaller, versionOf } from '../peers.mjs';
-import { freePort } from '../processes.mjs';
+import { freePort, whenReady } from '../processes.mjs';
 import { installPostgres, installRedis, startPostgres, startRedis } from '../servers.mjs';
 
 export const N8N = join(PEERS, 'n8n/node_modules/n8n/bin/n8n');
@@ -41,6 +42,31 @@ export const n8n = {
     return { args: [N8N, 'start'], env };
   },
 };
+
+/** Publishes through the editor's API, since n8n's command takes seconds for each workflow. */
+export async function startWithWorkflows(processes, files) {
+  const port = await freePort();
+  const env = await n8nEnvironment(port);
+  await processes.run(NODE_24, [N8N, 'import:credentials', `--input=${files.credentials}`], { env });
+  await processes.run(NODE_24, [N8N, 'import:workflow', `--input=${files.workflows}`], { env });
+  const server = processes.start(NODE_24, [N8N, 'start'], { env });
+  const headers = { 'content-type': 'application/json' };
+  const rest = async (path, body) => {
+    const options = { method: body ? 'POST' : 'GET', headers, body: JSON.stringify(body) };
+    const reply = await fetch(`http://127.0.0.1:${port}/rest/${path}`, options);
+    if (!reply.ok) throw new Error(`n8n answered ${path} with ${reply.status} ${await reply.text()}`);
+    headers.cookie ??= reply.headers.getSetCookie()[0]?.split(';')[0];
+    return (await reply.json()).data;
+  };
+  const owner = { email: 'bench@example.com', firstName: 'Bench', lastName: 'Bench', password: `A1${randomUUID()}` };
+  await whenReady(server, async () => {
+    if (!(await fetch(`http://127.0.0.1:${port}/healthz/readiness`)).ok) throw new Error('it is starting');
+    await rest('owner/setup', owner);
+  });
+  for (const { id } of JSON.parse(readFileSync(files.workflows, 'utf8')))
+    await rest(`workflows/${id}/activate`, { versionId: (await rest(`workflows/${id}`)).versionId });
+  return { port, server };
+}
 
 export const n8nInQueueMode = {
   name: () => `${n8n.name()} in queue mode, with one worker`,
