@@ -35,7 +35,9 @@ export function report(workload, results) {
 /** With `columns`, each row has a list of amounts, one for each. Text is shown as it is. */
 export function reportTrial({ title, columns = ['Masar'] }, rows) {
   const cellsOf = (amounts, unit) =>
-    columns.map((_, index) => (typeof amounts[index] === 'number' ? `${format(amounts[index])} ${unit}`.trim() : (amounts[index] ?? '')));
+    columns.map((_, index) =>
+      typeof amounts[index] === 'number' ? `${format(amounts[index])} ${unit}`.trim() : (amounts[index] ?? ''),
+    );
   const table = [
     ['', ...columns],
     ['---', ...columns.map(() => '--:')],

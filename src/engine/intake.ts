@@ -11,7 +11,10 @@ import type { StartEntry } from './journal.ts';
 import type { Plan } from './plan.ts';
 import type { Ports } from './ports.ts';
 import { type Loss, Recorder } from './recorder.ts';
+
 import type { Delivery, Origin, Standing, StoredExecution } from './store.ts';
+import { jsonInTurns } from './turns.ts';
+
 import { Walk } from './walk.ts';
 
 export interface TriggerEvent
@@ -19,6 +22,8 @@ export interface TriggerEvent
   plan: Plan;
   mode?: StartEntry['mode'];
   delivery?: Delivery | undefined;
+  /** It may hold long lists. */
+  isLong?: boolean;
   /** Chosen by the engine unless given. */
   executionId?: string;
   /** Keeps the event as a dead letter with this failure, without running it. */
@@ -31,15 +36,7 @@ export interface TriggerEvent
  */
 export async function submit(engine: Engine, event: TriggerEvent, waitMs: number): Promise<Report> {
   const { clock, random } = engine.ports;
-  if (engine.stopping) throw new MasarError('unavailable', 'the server is stopping');
   const queueing = event.plan.settings.concurrency && (await queueingFor(engine.ports, event.plan, event));
-  const { workflowId } = event.plan.version;
-  const runsNow = !queueing && !event.refusal && engine.hasRoom(workflowId);
-  if (!runsNow && !engine.backlog.hasRoom(workflowId)) {
-    const message = `the queue is full, at ${limits.queuedExecutions} executions`;
-    engine.ports.observer.refused?.({ workflow: workflowId, trigger: event.trigger, reason: 'overload' }, message);
-    throw new MasarError('unavailable', message);
-  }
   const {
     plan,
     trigger,
@@ -65,6 +62,15 @@ export async function submit(engine: Engine, event: TriggerEvent, waitMs: number
     fingerprint,
     queueing,
   };
+  const text = event.isLong ? await jsonInTurns(start) : undefined;
+  if (engine.stopping) throw new MasarError('unavailable', 'the server is stopping');
+  const { workflowId } = event.plan.version;
+  const runsNow = !queueing && !event.refusal && engine.hasRoom(workflowId);
+  if (!runsNow && !engine.backlog.hasRoom(workflowId)) {
+    const message = `the queue is full, at ${limits.queuedExecutions} executions`;
+    engine.ports.observer.refused?.({ workflow: workflowId, trigger: event.trigger, reason: 'overload' }, message);
+    throw new MasarError('unavailable', message);
+  }
   const origin: Origin = { workflowId, versionId: plan.version.id, trigger, startedAt: at };
   const told = waitMs > 0 && !event.refusal ? engine.callers.wait(id, waitMs, 0) : undefined;
 
@@ -82,7 +88,7 @@ export async function submit(engine: Engine, event: TriggerEvent, waitMs: number
       hasEventId: delivery !== undefined,
     });
     standing = { status: 'running', dueAt: at + engine.leaseMs };
-    begin(execution.recorder, { ...origin, worker: engine.worker, delivery }, standing);
+    begin(execution.recorder, { ...origin, worker: engine.worker, delivery }, standing, text);
     if (!told) execution.recorder.hurry();
     execution.start();
     accepted = written;
@@ -108,8 +114,9 @@ function begin(
   recorder: Recorder,
   create: Origin & { worker?: string; delivery: Delivery | undefined },
   standing: Standing,
+  text?: string,
 ): void {
-  recorder.record(recorder.history.start);
+  recorder.record(recorder.history.start, text);
   recorder.alongside.create = create;
   recorder.alongside.tally = tallyOf(create.workflowId, recorder.history.start);
   recorder.alongside.standing = standing;

@@ -1,10 +1,11 @@
 // All executions share one thread, so work on a long list stops every few milliseconds to let the others have it.
 // That changes when work is done and never what comes of it, so it goes by real time even where the clock is a stand-in.
-import { isObject } from '../workflow/json.ts';
+import { isObject, type Json } from '../workflow/json.ts';
 
 const TURN_MS = 5;
 /** A list of up to this length is done at once, and the time is read once for this many pieces of work. */
 export const SHORT_LIST = 512;
+export const LONG_TEXT = 1_000_000;
 /** How deep in a value a long list is looked for. */
 const DEEPEST_LIST = 8;
 
@@ -56,9 +57,20 @@ export async function sortInTurns<T>(list: readonly T[], compare: (a: T, b: T) =
 }
 
 /** The same text as `JSON.stringify` gives. Gives no promise for a value that holds no long list. */
-export function jsonInTurns(value: unknown, depth = DEEPEST_LIST): string | Promise<string> {
-  if (!holdsLongList(value, depth)) return JSON.stringify(value);
-  return Array.isArray(value) ? listText(value, depth - 1) : objectText(value as object, depth - 1);
+export function jsonInTurns(value: unknown): string | Promise<string> {
+  if (!holdsLongList(value, DEEPEST_LIST)) return JSON.stringify(value);
+  const pieces: string[] = [];
+  return writeJson(value, DEEPEST_LIST, pieces).then(() => pieces.join(''));
+}
+
+/** `JSON.parse` cannot stop part-way, so a long text gets a turn to itself. */
+export async function parseInTurn(text: string): Promise<Json> {
+  if (text.length < LONG_TEXT) return JSON.parse(text);
+  await nextTurn();
+  const value = JSON.parse(text);
+  // What came in meanwhile needs more than one turn to be answered.
+  await new Promise((resolve) => setTimeout(resolve, TURN_MS));
+  return value;
 }
 
 function holdsLongList(value: unknown, depth: number): boolean {
@@ -68,21 +80,23 @@ function holdsLongList(value: unknown, depth: number): boolean {
   return false;
 }
 
-async function listText(list: unknown[], depth: number): Promise<string> {
-  let text = '';
-  const stride = list.length > SHORT_LIST ? SHORT_LIST : 1;
-  for (let at = 0; at < list.length; at += stride) {
-    const piece =
-      stride > 1 ? JSON.stringify(list.slice(at, at + stride)).slice(1, -1) : await jsonInTurns(list[at], depth);
-    text += `${at > 0 ? ',' : ''}${piece ?? 'null'}`;
-    if (isTurnOver(stride)) await nextTurn();
+async function writeJson(value: unknown, depth: number, pieces: string[]): Promise<void> {
+  if (!holdsLongList(value, depth)) pieces.push(JSON.stringify(value) ?? 'null');
+  else if (Array.isArray(value)) {
+    const stride = value.length > SHORT_LIST ? SHORT_LIST : 1;
+    for (let at = 0; at < value.length; at += stride) {
+      pieces.push(at === 0 ? '[' : ',');
+      if (stride === 1) await writeJson(value[at], depth - 1, pieces);
+      else pieces.push(JSON.stringify(value.slice(at, at + stride)).slice(1, -1));
+      if (isTurnOver(stride)) await nextTurn();
+    }
+    pieces.push(']');
+  } else {
+    const fields = Object.entries(value as object).filter(([, field]) => field !== undefined);
+    for (const [at, [name, field]] of fields.entries()) {
+      pieces.push(`${at === 0 ? '{' : ','}${JSON.stringify(name)}:`);
+      await writeJson(field, depth - 1, pieces);
+    }
+    pieces.push('}');
   }
-  return `[${text}]`;
-}
-
-async function objectText(object: object, depth: number): Promise<string> {
-  let text = '';
-  for (const [name, value] of Object.entries(object))
-    if (value !== undefined) text += `${text && ','}${JSON.stringify(name)}:${await jsonInTurns(value, depth)}`;
-  return `{${text}}`;
 }

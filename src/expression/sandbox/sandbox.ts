@@ -1,5 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Scope } from '../../engine/expressions.ts';
+import { parseInTurn } from '../../engine/turns.ts';
 import { MasarError } from '../../workflow/error.ts';
 import type { Answer, CodeJob, CodeRequest, ExpressionsJob, Library, Message, Replay } from '../protocol.ts';
 import { Calls, type Sleep } from './calls.ts';
@@ -83,7 +84,7 @@ export class Sandbox {
         for (const call of outcome.calls) calls.start(JSON.parse(call));
         if (outcome.result !== undefined) {
           while (calls.waiting) await calls.next();
-          return JSON.parse(outcome.result);
+          return await parseInTurn(outcome.result);
         }
         timeMs -= outcome.elapsedMs;
         if (timeMs <= 0) throw overdue(job);

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { FileHandle, Item, NewItem } from '../../engine/item.ts';
+import { mapInTurns, parseInTurn } from '../../engine/turns.ts';
 import { MasarError, messageOf } from '../../workflow/error.ts';
 import { listOf } from '../../workflow/fields.ts';
 import { isObject, type Json, nestsDeeperThan } from '../../workflow/json.ts';
@@ -44,11 +45,11 @@ export const fromFile = defineStep({
         format === 'base64'
           ? (await blobs.read(file)).toString('base64')
           : await readText(blobs, file, options.encoding);
-      const value = format === 'json' ? jsonIn(options.allowEmpty ? text || '{}' : text, file) : text;
+      const value = format === 'json' ? await jsonIn(options.allowEmpty ? text || '{}' : text, file) : text;
       const rest = afterReading(item, options);
       const put = (each: Json): NewItem => withResult(rest, { ...options, into }, each);
       if (format !== 'json' || options.into !== undefined) return put(value);
-      return listOf(value).map((each) => (isObject(each) ? withFields(rest, options, each) : put(each)));
+      return mapInTurns(listOf(value), (each) => (isObject(each) ? withFields(rest, options, each) : put(each)));
     }),
 });
 
@@ -56,10 +57,10 @@ export function afterReading(item: Item, { file, keepSource }: z.output<typeof s
   return keepSource ? item : { json: item.json, files: withoutFile(item, file) };
 }
 
-function jsonIn(text: string, file: FileHandle): Json {
+async function jsonIn(text: string, file: FileHandle): Promise<Json> {
   let value: Json;
   try {
-    value = JSON.parse(text);
+    value = await parseInTurn(text);
   } catch (error) {
     const position = /at position (\d+)/.exec(messageOf(error))?.[1];
     const place = position ? ` at line ${text.slice(0, Number(position)).split('\n').length}` : '';

@@ -1,4 +1,6 @@
 import type { Entry, StartEntry } from '../../engine/journal.ts';
+import { eachInTurns, isTurnOver, LONG_TEXT, nextTurn, parseInTurn, SHORT_LIST } from '../../engine/turns.ts';
+import { addTo } from '../../workflow/collections.ts';
 import type { Json } from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
 import { fieldKey, isSecretHeader } from '../../workflow/secrets.ts';
@@ -24,32 +26,39 @@ function isProof(header: string, value: Json | undefined, secrets: string[] | un
 export class Postings {
   private readonly rowsByValue = new Map<string, string[]>();
 
-  add(offset: number, entries: string[]): void {
+  async add(offset: number, entries: string[]): Promise<void> {
     const row = offset.toString(36);
     for (const text of entries.filter(isSearchable)) {
-      const entry: Entry = JSON.parse(text);
-      if (entry.type === 'start') this.addEvent(row, entry);
+      const entry: Entry = text.length < LONG_TEXT ? JSON.parse(text) : await parseInTurn(text);
+      if (entry.type === 'start') await this.addEvent(row, entry);
       if (entry.type === 'label')
         for (const value of [entry.value, `${entry.name}=${entry.value}`]) this.note(row, value);
     }
   }
 
-  byBucket(): Map<number, string> {
-    const buckets = new Map<number, string>();
-    for (const [value, rows] of this.rowsByValue) {
+  async byBucket(): Promise<Map<number, string>> {
+    const buckets = new Map<number, string[]>();
+    await eachInTurns(this.rowsByValue, ([value, rows]) => {
       const listed = rows.join();
       for (const term of termsOf(value)) {
         const { bucket, mark } = placeOf(term);
-        buckets.set(bucket, `${buckets.get(bucket) ?? ''} ${mark}:${listed}`);
+        addTo(buckets, bucket, ` ${mark}:${listed}`);
       }
+    });
+    const texts = new Map<number, string>();
+    for (const [bucket, postings] of buckets) {
+      texts.set(bucket, postings.join(''));
+      if (isTurnOver(postings.length)) await nextTurn();
     }
-    return buckets;
+    return texts;
   }
 
-  private addEvent(row: string, { items, masked, secrets }: StartEntry): void {
+  private async addEvent(row: string, { items, masked, secrets }: StartEntry): Promise<void> {
+    const longLists: Json[][] = [];
     let room: number = limits.searchableCharacters;
     const visit = (value: Json | undefined, inHeaders: boolean): void => {
-      if (Array.isArray(value)) for (const each of value) visit(each, false);
+      if (Array.isArray(value) && value.length > SHORT_LIST) longLists.push(value);
+      else if (Array.isArray(value)) for (const each of value) visit(each, false);
       else if (typeof value === 'object') {
         for (const name in value) {
           const hidden = masked?.includes(fieldKey(name)) || (inHeaders && isProof(name, value[name], secrets));
@@ -63,7 +72,9 @@ export class Postings {
     for (const { json, files } of items) {
       visit(json, false);
       for (const name in files) visit(files[name]?.fileName, false);
+      if (isTurnOver()) await nextTurn();
     }
+    for (const list of longLists) await eachInTurns(list, (each) => room > 0 && visit(each, false));
   }
 
   /** Whether the value is new to the row. */

@@ -3,6 +3,7 @@
 // The index follows the journal from behind, so taking an event costs nothing extra. It is cut into parts, each for a
 // stretch of the journal, and a part into buckets by hash. Writing touches only the newest part, and a search reads one
 // small bucket of each.
+import { isDeepStrictEqual } from 'node:util';
 import { type SelectQueryBuilder, sql } from 'kysely';
 import type { Cipher } from '../../credentials/cipher.ts';
 import type { Database, Queries } from '../database.ts';
@@ -12,6 +13,8 @@ import { offsetsIn, Postings } from './postings.ts';
 import { normalized, placeOf } from './terms.ts';
 
 type Part = Tables['search_parts'];
+/** What some rows of the journal add to a part. */
+type Stretch = { added: Tables['search_postings'][]; rows: number; hasMore: boolean };
 
 const PART_BYTES = 500_000;
 const PASS = { rows: 1000, bytes: 2_000_000 };
@@ -31,14 +34,21 @@ export class SearchIndex {
 
   /** Indexes the next few milliseconds' worth of the journal. Says whether there may be more. */
   async advance(): Promise<boolean> {
-    // Looking first keeps an idle server from taking the write lock.
-    const indexed = (await newestPart(this.queries))?.last_row ?? 0;
+    const newest = await newestPart(this.queries);
+    const indexed = newest?.last_row ?? 0;
     if (!(await searchableRows(this.queries, indexed).select('number').limit(1).executeTakeFirst())) return false;
-    const settled = await this.database.settledRow();
+    const part = newest && newest.bytes < PART_BYTES ? { ...newest } : emptyPart(indexed + 1);
+    // A large event takes long to read, and no commit could be made if that were done in the transaction.
+    const stretch = await this.read(this.queries, part, await this.database.settledRow());
+    if (!stretch) return false;
     return this.queries.transaction().execute(async (transaction) => {
-      const newest = await newestPart(transaction);
-      const part = newest && newest.bytes < PART_BYTES ? newest : emptyPart((newest?.last_row ?? 0) + 1);
-      return this.extend(transaction, part, settled);
+      const left = await searchableRows(transaction, indexed)
+        .where('number', '<=', part.last_row)
+        .select('number')
+        .execute();
+      const isCurrent = left.length === stretch.rows && isDeepStrictEqual(await newestPart(transaction), newest);
+      if (isCurrent) await store(transaction, part, stretch);
+      return stretch.hasMore || !isCurrent;
     });
   }
 
@@ -88,24 +98,30 @@ export class SearchIndex {
       const gone = await within.returning('last_row').executeTakeFirst();
       await transaction.deleteFrom('search_postings').where('part', '=', old.first_row).execute();
       const part = emptyPart(old.first_row);
-      while (gone && (await this.extend(transaction, part, gone.last_row)));
+      while (gone) {
+        const stretch = await this.read(transaction, part, gone.last_row);
+        if (stretch) await store(transaction, part, stretch);
+        if (!stretch?.hasMore) break;
+      }
     });
     return true;
   }
 
-  private async extend(transaction: Queries, part: Part, lastRow: number): Promise<boolean> {
+  /** Reads the next rows, and counts them in `part`. */
+  private async read(queries: Queries, part: Part, lastRow: number): Promise<Stretch | undefined> {
+    const before = part.indexed;
     const wanted = this.rowsAtOnce;
-    const rows = await searchableRows(transaction, part.last_row)
+    const rows = await searchableRows(queries, part.last_row)
       .where('number', '<=', lastRow)
       .select(['number', 'entries'])
       .limit(wanted)
       .execute();
-    if (rows.length === 0) return false;
+    if (rows.length === 0) return undefined;
 
     const postings = new Postings();
     let bytesRead = 0;
     for (const { number, entries } of rows) {
-      postings.add(number - part.first_row, entriesOf(entries, this.cipher));
+      await postings.add(number - part.first_row, entriesOf(entries, this.cipher));
       bytesRead += entries.length;
       part.last_row = number;
       part.indexed++;
@@ -113,25 +129,32 @@ export class SearchIndex {
     }
     this.rowsAtOnce = Math.min(PASS.rows, 2 * wanted, Math.ceil((PASS.bytes * rows.length) / bytesRead));
 
-    const added = [...postings.byBucket()].map(([bucket, text]) => ({ part: part.first_row, bucket, postings: text }));
+    const added = [...(await postings.byBucket())].map(([bucket, text]) => ({
+      part: part.first_row,
+      bucket,
+      postings: text,
+    }));
     for (const row of added) part.bytes += row.postings.length;
-    if (added.length > 0)
-      await transaction
-        .insertInto('search_postings')
-        .values(added)
-        .onConflict((conflict) =>
-          conflict
-            .columns(['part', 'bucket'])
-            .doUpdateSet({ postings: sql`search_postings.postings || excluded.postings` }),
-        )
-        .execute();
-    await transaction
-      .insertInto('search_parts')
-      .values(part)
-      .onConflict((conflict) => conflict.column('first_row').doUpdateSet(part))
-      .execute();
-    return rows.length === wanted || bytesRead > PASS.bytes;
+    return { added, rows: part.indexed - before, hasMore: rows.length === wanted || bytesRead > PASS.bytes };
   }
+}
+
+async function store(transaction: Queries, part: Part, { added }: Stretch): Promise<void> {
+  if (added.length > 0)
+    await transaction
+      .insertInto('search_postings')
+      .values(added)
+      .onConflict((conflict) =>
+        conflict
+          .columns(['part', 'bucket'])
+          .doUpdateSet({ postings: sql`search_postings.postings || excluded.postings` }),
+      )
+      .execute();
+  await transaction
+    .insertInto('search_parts')
+    .values(part)
+    .onConflict((conflict) => conflict.column('first_row').doUpdateSet(part))
+    .execute();
 }
 
 /** Counts rows that are about to leave the journal against their parts. */

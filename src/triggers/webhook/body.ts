@@ -1,5 +1,6 @@
 import { parse as parseForm } from 'node:querystring';
 import type { Files } from '../../engine/item.ts';
+import { LONG_TEXT, parseInTurn } from '../../engine/turns.ts';
 import { keep } from '../../steps/forms/sent.ts';
 import { parseXml } from '../../steps/text/xml-parse.ts';
 import type { Blobs } from '../../store/blobs.ts';
@@ -49,8 +50,9 @@ export async function contentOf(call: Call, options: BodyOptions, blobs: Blobs):
   if (format && format !== 'multipart') {
     try {
       const text = textOf(bytes, contentType, format, options);
-      content.body =
-        format === 'xml' ? await parseXml(text, options.parse === 'basic' ? BASIC_XML : {}) : parsed(text, format);
+      if (format === 'xml') content.body = await parseXml(text, options.parse === 'basic' ? BASIC_XML : {});
+      else
+        content.body = format === 'json' && text.length >= LONG_TEXT ? await parseInTurn(text) : parsed(text, format);
     } catch (error) {
       throw new MasarError('bad-body', `the body cannot be read as ${type}: ${messageOf(error)}`);
     }

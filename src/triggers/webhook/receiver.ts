@@ -1,4 +1,5 @@
 import { submit, type TriggerEvent } from '../../engine/intake.ts';
+import { LONG_TEXT } from '../../engine/turns.ts';
 import type { Services } from '../../steps/define.ts';
 import type { Blobs } from '../../store/blobs.ts';
 import { optionsOf, triggerFields } from '../../workflow/definition.ts';
@@ -54,7 +55,18 @@ export class Receiver {
     const items = verdict?.items ?? whole;
     const { delivery, fingerprint } = identify(call, content, { stated: verdict?.eventId, known: pass.eventId }, waits);
     const secrets = secretsOfCall(call, pass);
-    const event = { plan, trigger: name, items, output, secrets, delivery, fingerprint, refusal: verdict?.refusal };
+    const isLong = call.body.length >= LONG_TEXT;
+    const event = {
+      isLong,
+      plan,
+      trigger: name,
+      items,
+      output,
+      secrets,
+      delivery,
+      fingerprint,
+      refusal: verdict?.refusal,
+    };
 
     const report = await (this.trigger.submitTest ?? submit)(engine, event, waits ? patienceMs : 0);
     const { versionId = plan.version.id } = report;
