@@ -6,6 +6,7 @@ import type { Cluster } from './cluster.ts';
 import { Destinations } from './destinations.ts';
 import type { Report } from './ending.ts';
 import { type Claimed, Execution, type Host } from './execution.ts';
+import { Floor } from './floor.ts';
 import { GroupCommit } from './group-commit.ts';
 import { History } from './history.ts';
 import { unreadable } from './interventions.ts';
@@ -41,6 +42,7 @@ export class Engine implements Host {
   readonly commits: GroupCommit;
   readonly destinations: Destinations;
   readonly callers: Callers;
+  readonly floor: Floor;
   readonly leases: Leases;
   readonly offers = new Offers(this);
   readonly cluster: Cluster | undefined;
@@ -67,6 +69,7 @@ export class Engine implements Host {
     this.worker = options.worker;
     this.leaseMs = options.leaseMs ?? 20_000;
     this.commits = new GroupCommit(ports);
+    this.floor = new Floor(ports.clock);
     this.callers = new Callers(ports.clock);
     this.cluster = options.cluster;
     this.leases = new Leases(ports, this.live, this);

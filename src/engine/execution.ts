@@ -6,6 +6,7 @@ import { resultForParent } from './children.ts';
 import type { Cluster } from './cluster.ts';
 import type { Destinations } from './destinations.ts';
 import { HALT_ORDER, type Halt, type Report, reportOf, signalsAtEnd, standingAtEnd, tallyOf } from './ending.ts';
+import type { Floor } from './floor.ts';
 import type { GroupCommit } from './group-commit.ts';
 import type { History } from './history.ts';
 import { isSendingFor, recordInterruption, SEND_ENDED, stoppedBy, wasCalledOff } from './interrupts.ts';
@@ -35,6 +36,7 @@ export interface Host {
   readonly ports: Ports;
   readonly commits: GroupCommit;
   readonly destinations: Destinations;
+  readonly floor: Floor;
   readonly leases: Leases;
   readonly cluster: Cluster | undefined;
   waker(id: string, topic: string): () => void;
@@ -187,8 +189,8 @@ export class Execution implements RecorderListener {
   }
 
   /** Lets other executions have a turn. */
-  async breathe(): Promise<void> {
-    await new Promise<void>((resolve) => this.ports.clock.soon(resolve));
+  async breathe(until = new Promise<void>((resolve) => this.ports.clock.soon(resolve))): Promise<void> {
+    await until;
     this.turnStartedAt = this.ports.clock.now();
     if (this.halted) await abandoned();
   }
@@ -264,7 +266,10 @@ export class Execution implements RecorderListener {
     let entry: StepEntry;
     let losers: Task[] | undefined;
     try {
-      if (this.isTurnOver) await this.breathe();
+      const { floor } = this.host;
+      if (!floor.isFree(startedAt))
+        await this.breathe(floor.wait(this.origin.workflowId, this.walk.finished.length > 1));
+      else if (this.isTurnOver) await this.breathe();
       this.requireRoomForRun();
       const outputs = storeOutputs(await run.execute(), task.inputs);
       const isStopped = task.step.interrupts && stoppedBy(task.step, { outputs, again: run.again });

@@ -21,13 +21,21 @@ export async function publishFlows(stage, url) {
     body: '{{ $json.query.ref }}',
   });
   const code = 'for (const end = Date.now() + 10; Date.now() < end; ); return $input.all();';
-  const reply = { name: 'Report', type: 'code', code: `return { text: 'x'.repeat(${4 * MB}) };` };
   await stage.publish('slow-result', [send('slow')], { respond: 'result' });
   await stage.publish('slow', [send('slow')]);
   await stage.publish('quick-result', [send('quick')], { respond: 'result' });
   await stage.publish('quick', [send('quick')]);
   await stage.publish('costly', [{ name: 'Compute', type: 'code', code }, send('quick')], { respond: 'result' });
-  await stage.publish('report', [reply], { respond: 'result' });
+  const lineSteps = Array.from({ length: 10 }, (_, at) => ({
+    name: `Set ${at}`,
+    type: 'set',
+    fields: { at },
+    keep: false,
+  }));
+  const split = { name: 'Split', type: 'split-out', field: 'body.lines' };
+  const sendOne = { ...send('quick'), body: "{{ $('Event').first().json.query.ref }}" };
+  await stage.publish('lists', [split, ...lineSteps, { name: 'First', type: 'limit', count: 1 }, sendOne]);
+  await stage.publish('report', [send('quick')], { response: { body: 'x'.repeat(8 * MB) } });
   // Its limit sends every event through the queue.
   await stage.publish('other', [{ ...send('quick'), body: 'other' }], {
     respond: 'result',
@@ -53,6 +61,13 @@ export const SCENES = {
   computing: {
     title: 'Tenfold, callers wait, 10 ms of code',
     play: (crowd) => crowd.flood('/webhook/costly', { rate: 1000, seconds: 4 }),
+  },
+  lists: {
+    title: 'Tenfold, acknowledged at once, 1,000 items through ten steps',
+    play(crowd) {
+      const body = JSON.stringify({ lines: Array(1000).fill(1) });
+      return crowd.flood('/webhook/lists', { rate: 600, seconds: 3, body });
+    },
   },
   crowded: {
     title: '6,000 callers who wait, at full speed',
@@ -80,10 +95,12 @@ export const SCENES = {
     },
   },
   unread: {
-    title: '400 callers who never read a reply of 4 MB',
+    title: '400 callers who never read a reply of 8 MB',
+    sheds: true,
     async play(crowd) {
       for (let count = 0; count < 400; count++)
         await sleep(25, await crowd.stall(`${head('report')}content-length: 0\r\n\r\n`, { reads: false }));
+      await crowd.call('/webhook/report');
     },
   },
   large: {
