@@ -1,4 +1,3 @@
-import type { Plan } from '../engine/plan.ts';
 import type { Queries } from '../store/database.ts';
 import {
   listPublishedTriggers,
@@ -8,7 +7,6 @@ import {
   triggersArePaused,
 } from '../store/triggers/rows.ts';
 import { listWorkflows } from '../store/workflows.ts';
-import { type Rhythm, rhythmOf } from '../triggers/define.ts';
 import { MasarError } from '../workflow/error.ts';
 import { requireWorkflow } from './workflows/versions.ts';
 import type { Workplace } from './workplace.ts';
@@ -30,16 +28,6 @@ export async function triggerHealth(queries: Queries, now: number, workflowIds?:
     const overdue = row.dueAt !== null && row.dueAt < now - OVERDUE_AFTER_MS;
     return { ...row, status: paused ? 'paused' : row.trouble ? 'unhealthy' : overdue ? 'overdue' : 'healthy' };
   });
-}
-
-/** When each trigger that keeps time is expected to fire, or to look at its source, by the trigger's name. */
-export function rhythmsOf({ version, settings }: Plan, catalog: Workplace['catalog']): Map<string, Rhythm> {
-  return new Map(
-    version.workflow.triggers.flatMap((trigger): [string, Rhythm][] => {
-      const rhythm = trigger.disabled ? undefined : rhythmOf(trigger, catalog.triggers, settings.timezone);
-      return rhythm ? [[trigger.name, rhythm]] : [];
-    }),
-  );
 }
 
 /** No trigger starts anything, on any server, until they are resumed. Executions under way go on. */

@@ -70,12 +70,6 @@ export interface Activation {
   stop?(): void | Promise<void>;
 }
 
-/** When a trigger is expected to act: a schedule fires, and a poller looks, which may start nothing. */
-export interface Rhythm {
-  does: 'fire' | 'look';
-  timetable: Timetable;
-}
-
 export interface Trigger<Schema extends z.ZodObject = z.ZodObject> extends TriggerDeclaration<Schema> {
   /** Starts listening when the workflow is published, or the server starts. */
   activate?(trigger: ActiveTrigger<z.output<Schema>>, services: Services): Activation;
@@ -83,8 +77,8 @@ export interface Trigger<Schema extends z.ZodObject = z.ZodObject> extends Trigg
   itemFor?(event: JsonObject, written: JsonObject, context: { zone: string; now: number }): JsonObject;
   /** For a trigger that looks at a source: a recent entry to test with. It leaves no mark, here or there. */
   sample?(trigger: ActiveTrigger<z.output<Schema>>, services: Services): Promise<TriggerEvent['items']>;
-  /** For a trigger that keeps time. `zone` is the workflow's. */
-  rhythm?(written: JsonObject, zone: string): Rhythm;
+  /** For one that keeps time: when it is expected to fire, or to look at its source. */
+  timetable?(written: JsonObject, zone: string): Timetable;
 }
 
 /** Gives `activate` the types of the declared options. Expressions are evaluated in deferred options only. */
@@ -94,12 +88,12 @@ export function defineTrigger<Schema extends z.ZodObject>(trigger: Trigger<Schem
   return { literal: Object.keys(trigger.options.shape).filter((name) => !deferredIn(name)), ...trigger } as Trigger;
 }
 
-export function rhythmOf(
+export function timetableOfTrigger(
   trigger: TriggerDefinition,
   types: ReadonlyMap<string, Trigger>,
   zone: string,
-): Rhythm | undefined {
-  return types.get(trigger.type)?.rhythm?.(optionsOf(trigger, triggerFields), zone);
+): Timetable | undefined {
+  return types.get(trigger.type)?.timetable?.(optionsOf(trigger, triggerFields), zone);
 }
 
 export function jsonAnswer(status: number, body: unknown, headers?: Answer['headers']): Answer {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { Backfill } from '../../src/operations/backfill.ts';
-import { pauseTriggers, resumeTriggers, rhythmsOf } from '../../src/operations/triggers.ts';
+import { pauseTriggers, resumeTriggers } from '../../src/operations/triggers.ts';
 import { timetableOf, timing } from '../../src/triggers/schedule/timing.ts';
 import { startService } from '../support/service.ts';
 import { soon, useTriggers } from '../support/triggers.ts';
@@ -206,11 +206,8 @@ describe('a schedule', () => {
     expect(await periods()).toEqual(['01T00:00 01T01:00']);
   });
 
-  test('is overdue when no server runs, and tells monitors when it fires', async () => {
-    const { ports, catalog } = world.masar.installation;
-    const version = await world.publish(hourly);
-    const { does, timetable } = rhythmsOf(await ports.library.version(version.id), catalog).get('Trigger');
-    expect([does, timetable.after(Date.now())]).toEqual(['fire', Date.parse('2025-03-01T01:00Z')]);
+  test('is overdue when no server runs', async () => {
+    await world.publish(hourly);
     expect((await world.health()).status).toBe('healthy');
     world.setTime('2025-03-01T01:30Z');
     expect((await world.health()).status).toBe('overdue');

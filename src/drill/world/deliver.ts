@@ -53,7 +53,7 @@ export async function deliver(play: Play, delivery: Delivery, number: number): P
     items.push({ json, ...(files && { files: Object.fromEntries(kept) }) });
   }
   // A trigger that keeps its place gives each slot or entry an id.
-  await submit(engine, { plan, trigger: trigger.name, items, delivery: kind?.rhythm && { eventId: id } }, 0);
+  await submit(engine, { plan, trigger: trigger.name, items, delivery: kind?.timetable && { eventId: id } }, 0);
   return null;
 }
 

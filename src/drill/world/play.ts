@@ -126,7 +126,7 @@ export class Play {
     const { event, items, runFor } = this.#script;
     const { catalog } = this.setting.installation;
     const keepsTime = this.setting.plan.version.workflow.triggers.some(
-      ({ type, disabled }) => !disabled && catalog.triggers.get(type)?.rhythm,
+      ({ type, disabled }) => !disabled && catalog.triggers.get(type)?.timetable,
     );
     return keepsTime && runFor !== undefined && event === undefined && !items;
   }

@@ -19,7 +19,7 @@ import {
   type TriggerClaim,
   type WorkflowRow,
 } from '../../store/workflows.ts';
-import { rhythmOf } from '../../triggers/define.ts';
+import { timetableOfTrigger } from '../../triggers/define.ts';
 import { type Catalog, typesIn } from '../../workflow/declaration.ts';
 import { idOf, optionsOf, settingsSchema, triggerFields, type Workflow } from '../../workflow/definition.ts';
 import { MasarError } from '../../workflow/error.ts';
@@ -201,7 +201,7 @@ export async function serve(
     .map((trigger) => ({
       name: trigger.name,
       type: trigger.type,
-      timetable: rhythmOf(trigger, catalog.triggers, timezone)?.timetable,
+      timetable: timetableOfTrigger(trigger, catalog.triggers, timezone),
     }));
   await publishTriggers(transaction, workflowId, id, triggers, Date.now());
 }

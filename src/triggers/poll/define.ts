@@ -28,7 +28,7 @@ export const pollingOptions = z.strictObject({
 export type PollingOptions = z.output<typeof pollingOptions>;
 
 export interface PollingTrigger<Schema extends z.ZodObject, Cursor>
-  extends Omit<Trigger<Schema>, 'activate' | 'rhythm'> {
+  extends Omit<Trigger<Schema>, 'activate' | 'timetable'> {
   source(trigger: ActiveTrigger<z.output<Schema>>, services: Services): Source<Cursor>;
 }
 
@@ -41,10 +41,7 @@ export function definePoller<Schema extends z.ZodObject, Cursor = never>({
   return defineTrigger<Schema>({
     ...declaration,
     check: (written, ...rest) => [...checkTiming(written, false), ...(check?.(written, ...rest) ?? [])],
-    rhythm: (written, zone) => ({
-      does: 'look',
-      timetable: timetableOf(timing.parse(written), zone, USUAL_INTERVAL_MS),
-    }),
+    timetable: (written, zone) => timetableOf(timing.parse(written), zone, USUAL_INTERVAL_MS),
     sample: (trigger, services) => sampleOf(trigger, source(trigger, services)),
     activate(trigger, services) {
       const polling = trigger as ActiveTrigger<PollingOptions>;

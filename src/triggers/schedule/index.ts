@@ -17,7 +17,7 @@ export const schedule = defineTrigger({
   summary: 'Starts at set times, once for each, with an item that gives the period since the time before.',
   options: scheduleOptions,
   check: (written) => checkTiming(written, true),
-  rhythm: (written, zone) => ({ does: 'fire', timetable: timetableOf(timing.parse(written), zone) }),
+  timetable: (written, zone) => timetableOf(timing.parse(written), zone),
   itemFor(event, written, { zone, now }) {
     const options = scheduleOptions.parse(written);
     const timetable = timetableOf(options, zone);
