@@ -3,7 +3,7 @@ import { jsonSchemaOf, workflowJsonSchema } from '../../src/workflow/json-schema
 import { limitsTable } from './limits.mjs';
 import { anchorOf, prose, sectionsOf, table } from './options.mjs';
 
-export const FOLDER = 'docs/reference';
+const FOLDER = 'docs/reference';
 const NOTICE = '<!-- Made by `npm run reference` from the declarations in src/. -->';
 /** A page with more sections than this starts with a list of them. */
 const FEW_SECTIONS = 5;

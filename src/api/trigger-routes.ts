@@ -124,7 +124,7 @@ async function asPage(request: FastifyRequest, reply: FastifyReply, payload: unk
   return body;
 }
 
-export function send(reply: FastifyReply, { status, headers = {}, body }: Answer): FastifyReply {
+function send(reply: FastifyReply, { status, headers = {}, body }: Answer): FastifyReply {
   const own = headers['content-security-policy'];
   // A browser enforces every policy that it is given, so a workflow's own can only add to the sandbox.
   const policy = own ? [own, SANDBOX].flat() : SANDBOX;

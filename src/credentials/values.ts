@@ -14,7 +14,7 @@ export function isPointer(value: unknown): value is Pointer {
   return isObject(value) && (typeof value.$env === 'string' || typeof value.$file === 'string');
 }
 
-export function describePointer(pointer: Pointer): string {
+function describePointer(pointer: Pointer): string {
   return '$env' in pointer ? `the environment variable ${pointer.$env}` : `the file ${pointer.$file}`;
 }
 

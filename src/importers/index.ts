@@ -30,7 +30,7 @@ export interface Reading {
 export const NOT_A_WORKFLOW = 'this is not a workflow: it has neither `triggers` and `steps` nor `nodes`';
 
 /** Code comes only from the operator's folder, and what is stored of it is changed only there. */
-export function refuseCode(document: Json, file = ''): void {
+function refuseCode(document: Json, file = ''): void {
   if (isScript(file) || (valueAt(document, ['code']) && valueAt(document, ['triggers'])))
     throw new MasarError(
       'in-code',

@@ -10,7 +10,7 @@ const INDEX = /^(?:0|[1-9]\d*)$/;
 const CACHED_PATHS = 1000;
 const parsed = new Map<string, readonly string[]>();
 
-export function keysOf(path: string, literal = false): readonly string[] {
+function keysOf(path: string, literal = false): readonly string[] {
   if (literal || !PATH_SYNTAX.test(path)) return [path];
   let keys = parsed.get(path);
   if (!keys) {

@@ -16,7 +16,7 @@ import { useInstallation } from '../support/in-process.ts';
 import { startService } from '../support/service.ts';
 import { soon } from '../support/triggers.ts';
 
-export const SECRET = `whsec_${Buffer.alloc(24, 7).toString('base64')}`;
+const SECRET = `whsec_${Buffer.alloc(24, 7).toString('base64')}`;
 const CLEARED = [
   'channels',
   'alerts',

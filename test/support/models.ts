@@ -80,7 +80,7 @@ const FORMATS = {
   uri: 'https://example.com/',
 };
 
-export function sampleOf(schema, root = schema) {
+function sampleOf(schema, root = schema) {
   const { $ref, type, anyOf, oneOf, properties, items, minItems = 1, minimum = 1, maximum = minimum, format } = schema;
   if ($ref)
     return sampleOf(

@@ -5,7 +5,7 @@ export type { Endpoint, EntryOf, InputOf, OutputOf, Paged } from '../../src/api/
 export { listAll } from '../../src/api/v1/client.ts';
 export type { ServerEvents } from '../../src/api/v1/event-stream.ts';
 export { groupBy } from '../../src/workflow/collections.ts';
-export { type Failure, failureOf, MasarError } from '../../src/workflow/error.ts';
+export { failureOf, MasarError } from '../../src/workflow/error.ts';
 export { textOfFile } from '../../src/workflow/file-text.ts';
 export { formatPath, isObject, type Json, type JsonObject, plainJson, readJson } from '../../src/workflow/json.ts';
 export { limits } from '../../src/workflow/limits.ts';

@@ -4,7 +4,7 @@ import { createTranslator, LANGUAGES, type Language } from './translator.ts';
 const KEPT_AS = 'masar-language';
 
 const wished = [localStorage.getItem(KEPT_AS) ?? '', ...navigator.languages].map((tag) => tag.slice(0, 2));
-export const i18n = createTranslator((wished.find((tag) => tag in LANGUAGES) ?? 'en') as Language);
+const i18n = createTranslator((wished.find((tag) => tag in LANGUAGES) ?? 'en') as Language);
 
 export function setLanguage(language: Language): void {
   localStorage.setItem(KEPT_AS, language);

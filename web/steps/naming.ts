@@ -7,7 +7,7 @@ import en from './words/en.json';
 export type Kind = 'trigger' | 'step';
 export type Section = 'trigger' | 'step' | 'family' | 'operation' | 'option' | 'choice';
 
-export const WORDS: Record<Language, Partial<Record<Section | `${Kind}Hint`, Record<string, string>>>> = { en, ar };
+const WORDS: Record<Language, Partial<Record<Section | `${Kind}Hint`, Record<string, string>>>> = { en, ar };
 
 const ACRONYMS =
   /\b(id|url|json|html|xml|csv|pdf|http|sql|tls|jwt|api|cc|bcc|utc|iso|mime|uuid|ascii|hmac|ttl|mcp|ai)(s?)\b/g;

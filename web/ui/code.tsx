@@ -14,7 +14,7 @@ export function Code({ children }: { children: ReactNode }): ReactNode {
   );
 }
 
-export async function copyText(text: string): Promise<void> {
+async function copyText(text: string): Promise<void> {
   if (navigator.clipboard) return navigator.clipboard.writeText(text);
   // A page served over plain HTTP to another machine has no `clipboard`.
   const fill = (event: ClipboardEvent): void => {

@@ -1,6 +1,6 @@
 // The codes never change, so that other languages can have their own words for them. `{name}` stands for a value.
 
-export const WAYS = {
+const WAYS = {
   'integration-code': 'Write it as integration code',
   'visual-workflow': 'Build it as a visual workflow',
   'human-process': 'Model it as a human process',

@@ -18,7 +18,7 @@ const NO_OTHER_WAY_OUT = [
 /** The rest of the environment may hold the key and passwords. */
 const HARMLESS_VARIABLES = /^(PATH|HOME|TMPDIR|TE?MP|TZ|LANG|LC_\w+|XDG_\w+|FONTCONFIG_\w+|SYSTEMROOT|LOCALAPPDATA)$/i;
 
-export function findChromium(named: string | undefined): string {
+function findChromium(named: string | undefined): string {
   const folders = (process.env.PATH ?? '').split(delimiter).filter(Boolean);
   const found = (named ? [named] : NAMES.flatMap((name) => folders.map((folder) => join(folder, name)))).find(
     existsSync,

@@ -89,7 +89,7 @@ export type Form = PageOptions & { fields: Field[]; button?: string | undefined 
 /** What a person has entered, or is offered, for each field by its name. */
 export type Entered = Map<string, string[]>;
 
-export function isChosen(type: string): boolean {
+function isChosen(type: string): boolean {
   return (CHOSEN as readonly string[]).includes(type);
 }
 

@@ -6,7 +6,7 @@ import { withLatinDigits } from '../../workflow/text.ts';
 const DIRECTION_MARKS = /[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]/g;
 const GROUPED = /^[+-]?\d{1,3}(,\d{3})+(\.\d+)?$/;
 
-export function withoutMarks(text: string): string {
+function withoutMarks(text: string): string {
   return text.replace(DIRECTION_MARKS, '').trim();
 }
 

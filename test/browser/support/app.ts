@@ -13,7 +13,7 @@ export const ADMIN = { name: 'Admin', email: 'admin@example.com', password: 'a l
 export const PHONE = { width: 380, height: 760 };
 
 /** `t('area:key', values)` gives the words that the app shows. */
-export function textIn(language) {
+function textIn(language) {
   const translator = createTranslator(language);
   for (const file of readdirSync('web', { recursive: true })) {
     const [, area] = new RegExp(`^(.+)/text/${language}\\.json$`).exec(file) ?? [];

@@ -24,7 +24,7 @@ interface Props extends Omit<ControlProps, 'label'> {
 const UNKNOWN: Schema = {};
 const BODIES = ['json', 'jsonText', 'jsonFields', 'form', 'multipart', 'body', 'file'];
 
-export function withField(fields: JsonObject, name: string, value: Json | undefined): JsonObject {
+function withField(fields: JsonObject, name: string, value: Json | undefined): JsonObject {
   const { [name]: _old, ...others } = fields;
   return value === undefined ? others : { ...fields, [name]: value };
 }

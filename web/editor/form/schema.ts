@@ -39,13 +39,13 @@ export type Shape =
 export const isTemplate = (value: unknown): value is string => typeof value === 'string' && /\{\{.*\}\}/s.test(value);
 
 /** The alternatives, with references followed and unions flattened. */
-export function membersOf(schema: Schema, root: Schema): Schema[] {
+function membersOf(schema: Schema, root: Schema): Schema[] {
   if (schema.$ref) return membersOf(root.definitions?.[schema.$ref.split('/').at(-1) ?? ''] ?? root, root);
   const inner = schema.anyOf ?? schema.oneOf ?? (schema.type ? undefined : schema.allOf?.slice(0, 1));
   return inner ? inner.flatMap((each) => membersOf(each, root)) : [schema];
 }
 
-export function choicesOf(schema: Schema): Json[] {
+function choicesOf(schema: Schema): Json[] {
   return schema.enum ?? (schema.const === undefined ? [] : [schema.const]);
 }
 

@@ -62,7 +62,7 @@ const moment = z.object({
 
 const seesData = ({ permissions }: Caller): boolean => permissions.has('data:read');
 
-export function summaryFor(caller: Caller, summary: ExecutionSummary): ExecutionSummary {
+function summaryFor(caller: Caller, summary: ExecutionSummary): ExecutionSummary {
   return seesData(caller) ? summary : withoutData(summary);
 }
 

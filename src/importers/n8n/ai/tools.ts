@@ -14,7 +14,7 @@ export const INPUT = "{{ $fromAI('input') }}";
 const ONE_TEXT = objectSchema([{ name: 'input', schema: { type: 'string' }, required: false }]);
 
 /** `own` is what the translator says of the tool. n8n asks nobody before a tool acts, and tells only the model if it fails. */
-export function toolStep(node: NodeReader, { tool: own, ...step }: ReturnType<Translate>): ReturnType<Translate> {
+function toolStep(node: NodeReader, { tool: own, ...step }: ReturnType<Translate>): ReturnType<Translate> {
   node.ignore('descriptionType');
   const written = optional(node, 'toolDescription');
   const description = node.raw('descriptionType') === 'auto' ? undefined : written;
