@@ -44,8 +44,13 @@ export class MadeUpCredentials extends Credentials {
       throw new MasarError('no-stand-in', `nothing stands in for a credential of kind ${facts.kind}; give an event`);
     const secret = this.given?.[reference]?.secret ?? SECRET;
     const values = {
-      ...{ name: 'authorization', user: USER, algorithm: 'HS256' },
-      ...{ secret, value: secret, token: secret, password: secret },
+      name: 'authorization',
+      user: USER,
+      algorithm: 'HS256',
+      secret,
+      value: secret,
+      token: secret,
+      password: secret,
       get privateKey(): string {
         privateKey ??= String(
           generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey.export({ type: 'pkcs8', format: 'pem' }),

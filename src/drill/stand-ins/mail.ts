@@ -8,7 +8,11 @@ export const mailStandIn: StandIn = {
   show(stored) {
     const { from, to, cc, bcc, replyTo, attachments, skipTlsVerification: _, ...rest } = stored as MailRequest;
     return {
-      ...{ from: from.address, to: addresses(to), cc: addresses(cc), bcc: addresses(bcc), replyTo: addresses(replyTo) },
+      from: from.address,
+      to: addresses(to),
+      cc: addresses(cc),
+      bcc: addresses(bcc),
+      replyTo: addresses(replyTo),
       attachments: attachments.map(({ name }) => name),
       ...rest,
     };

@@ -113,15 +113,19 @@ export class Outside {
   async #meet(channel: string, standIn: StandIn, stored: Json, sending: Sending): Promise<Seen> {
     const { key, plan, action, trigger = '' } = sending;
     const seen: Seen = {
-      ...{
-        workflow: plan.version.workflowId,
-        step: action?.step ?? trigger,
-        id: action?.action ?? '',
-        item: action?.item ?? 0,
-      },
-      ...{ channel, operation: standIn.operation(stored, sending), stored, request: {} },
+      workflow: plan.version.workflowId,
+      step: action?.step ?? trigger,
+      id: action?.action ?? '',
+      item: action?.item ?? 0,
+      channel,
+      operation: standIn.operation(stored, sending),
+      stored,
+      request: {},
       safety: channel === STATE ? safetyOfState(stored, action?.safety) : (action?.safety ?? 'read'),
-      ...{ at: this.#stage.clock.now(), timeoutMs: sending.connectWithinMs, sends: 0, effects: 0 },
+      at: this.#stage.clock.now(),
+      timeoutMs: sending.connectWithinMs,
+      sends: 0,
+      effects: 0,
     };
     this.seen.set(key, seen);
     const isNew = addNew(this.#requests, JSON.stringify([seen.step, action?.item, stored]));

@@ -49,7 +49,11 @@ export async function call(
   if (upload) headers['content-type'] = upload.type;
   const search = toQuery(query as Record<string, string>);
   const made: Call = {
-    ...{ method, url: search ? `${path}?${search}` : path, headers, params, query },
+    method,
+    url: search ? `${path}?${search}` : path,
+    headers,
+    params,
+    query,
     body: upload?.body ?? Buffer.from(isInQuery ? '' : bodyOf(event, headers['content-type'])),
     maxBody: limits.webhookBodyBytes,
     address: () => gate.allowFrom?.[0]?.split('/')[0] ?? '127.0.0.1',

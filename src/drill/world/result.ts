@@ -32,7 +32,12 @@ export async function resultOf(play: Play): Promise<Played> {
   const seen = [...play.outside.seen.values()];
   const tasks = await listTasks(installation, { limit: limits.tasksPerRun });
   const run: Run = {
-    ...{ status, error, output, steps, endedAt, executions },
+    status,
+    error,
+    output,
+    steps,
+    endedAt,
+    executions,
     answer: play.answers[0] ?? null,
     answers: play.answers,
     actions: seen
@@ -69,7 +74,10 @@ async function describe({ setting }: Play, row: ExecutionRow): Promise<Execution
     steps.set(step, all);
   }
   return {
-    ...{ workflow: row.workflowId, status: row.status, deadLetter: row.deadLetter === true, error: row.failure },
+    workflow: row.workflowId,
+    status: row.status,
+    deadLetter: row.deadLetter === true,
+    error: row.failure,
     output: walk.running.size === 0 ? itemsOf(walk.last).map(({ json }) => json) : [],
     steps: Object.fromEntries(steps),
     startedAt: secondOf(row.startedAt),

@@ -69,8 +69,16 @@ function workflowOf({ diagram, id, source, triggers, steps, positions }: Draft, 
 /** Not every tool writes `incoming` and `outgoing`, so they are worked out from the flows. */
 function surveyed(definitions: Element, bindings: Bindings): Diagram {
   const diagram: Diagram = {
-    ...{ definitions, bindings, drafts: [], workflowIds: new Map(), elements: new Map(), places: new Map() },
-    ...{ lanes: new Map(), incoming: new Map(), outgoing: new Map(), boundaries: new Map() },
+    definitions,
+    bindings,
+    drafts: [],
+    workflowIds: new Map(),
+    elements: new Map(),
+    places: new Map(),
+    lanes: new Map(),
+    incoming: new Map(),
+    outgoing: new Map(),
+    boundaries: new Map(),
   };
   const list = (lists: Diagram['incoming'], key: Element | undefined, element: Element): void => {
     if (key) addTo(lists, key, element);

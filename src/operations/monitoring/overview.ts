@@ -49,7 +49,11 @@ export async function standings(workplace: Workplace): Promise<Standing[]> {
   return watched.map((each) => {
     const { workflowId, workflow, published, watch } = each;
     return {
-      ...{ workflowId, name: workflow.name, owner: workflow.owner, deputy: workflow.deputy, published },
+      workflowId,
+      name: workflow.name,
+      owner: workflow.owner,
+      deputy: workflow.deputy,
+      published,
       monitored: recipients.isMonitored(workflow),
       alerts: alerts.filter((alert) => alert.workflowId === workflowId).map(({ kind }) => kind),
       lastStartedAt: watch.started_at || undefined,

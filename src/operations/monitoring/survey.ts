@@ -17,8 +17,15 @@ export interface Watched extends Definition {
 }
 
 const UNWATCHED: Watch = {
-  ...{ workflow_id: '', since: null, started_at: 0, succeeded_at: 0, failed_at: 0 },
-  ...{ dead_letters: 0, dealt_with: 0, reviewed_at: null, reviewed_by: null },
+  workflow_id: '',
+  since: null,
+  started_at: 0,
+  succeeded_at: 0,
+  failed_at: 0,
+  dead_letters: 0,
+  dealt_with: 0,
+  reviewed_at: null,
+  reviewed_by: null,
 };
 
 /** A few queries, however many workflows there are. */

@@ -84,8 +84,16 @@ function contentOf(entries: Entry[], url: string): Content {
     data: {
       alerts: entries.map(
         ({ alert: { id, kind, subject, workflowId = null, title, summary, details = [], path }, news, people }) => ({
-          ...{ id, kind, subject, workflowId, title, summary, details, news },
-          ...{ for: people, url: url + path },
+          id,
+          kind,
+          subject,
+          workflowId,
+          title,
+          summary,
+          details,
+          news,
+          for: people,
+          url: url + path,
         }),
       ),
     },

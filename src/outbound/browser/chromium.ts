@@ -98,7 +98,9 @@ async function launch(executablePath: string): Promise<Browser> {
       // Chromium has no sandbox for root.
       chromiumSandbox: process.getuid?.() !== 0,
       // A shutdown waits for what is in flight, and closes the browser afterwards.
-      ...{ handleSIGINT: false, handleSIGTERM: false, handleSIGHUP: false },
+      handleSIGINT: false,
+      handleSIGTERM: false,
+      handleSIGHUP: false,
     });
     return browser.once('disconnected', shut.close);
   } catch (error) {

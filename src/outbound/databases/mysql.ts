@@ -22,7 +22,10 @@ const UNDOES_ALL = `select count(*) = 0 as yes from information_schema.tables jo
 export const driver: Driver = {
   async open(socket, { host, port, database, user, password }, tls) {
     const connection = mysql.createConnection({
-      ...{ host, port, user, password },
+      host,
+      port,
+      user,
+      password,
       database: String(database),
       stream: socket,
       ssl: tls && ({ ...tls, verifyIdentity: tls.rejectUnauthorized } as mysql.SslOptions),

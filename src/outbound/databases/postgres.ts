@@ -25,7 +25,10 @@ export const driver: Driver = {
     // The library wants to dial for itself, and is told that it has.
     const stream = Object.assign(socket, { connect: () => process.nextTick(() => socket.emit('connect')) });
     const client = new pg.Client({
-      ...{ host, port, user, types },
+      host,
+      port,
+      user,
+      types,
       database: String(database),
       // As a function, so that an empty one is not looked for in this machine's environment.
       password: () => password,

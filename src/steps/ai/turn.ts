@@ -81,7 +81,12 @@ export async function takeTurn(work: Work, question: Question): Promise<Turn> {
     { description, inputSchema: jsonSchema(inputSchema) },
   ]);
   const result = await generateText({
-    ...{ temperature, topP, topK, frequencyPenalty, presencePenalty, maxOutputTokens },
+    temperature,
+    topP,
+    topK,
+    frequencyPenalty,
+    presencePenalty,
+    maxOutputTokens,
     model: await MODELS[protocol](model.name, settings),
     messages:
       protocol === 'openai' ? messages : messages.toSorted((a, b) => +(b.role === 'system') - +(a.role === 'system')),

@@ -67,7 +67,12 @@ export class Client {
     const { service, sender, index, credential } = this.connection;
     const { method = 'GET', query, json, form, multipart, content, contentType, reply, rules = [] } = request;
     const described = {
-      ...{ method, query, json, form, multipart, contentType },
+      method,
+      query,
+      json,
+      form,
+      multipart,
+      contentType,
       url: request.path.startsWith('/') ? (await this.baseUrl(request)) + request.path : request.path,
       headers: { ...service.headers, ...request.headers },
       credential: request.unsigned ? undefined : credential,

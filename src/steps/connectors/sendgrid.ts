@@ -35,7 +35,10 @@ const send = operation({
       mail.html && { type: 'text/html', value: mail.html },
     ];
     const attachments = mail.attachments.map(async ({ file, name, cid }) => ({
-      ...{ filename: name, type: file.mimeType, content_id: cid, disposition: cid ? 'inline' : 'attachment' },
+      filename: name,
+      type: file.mimeType,
+      content_id: cid,
+      disposition: cid ? 'inline' : 'attachment',
       content: (await services.blobs.read(parseable(file))).toString('base64'),
     }));
     const json = {
@@ -44,12 +47,10 @@ const send = operation({
       ],
       from: { email: from.trim(), name: senderName },
       reply_to_list: people(mail.replyTo),
-      ...{
-        subject: mail.subject || undefined,
-        content: unlessEmpty(bodies.filter(Boolean)),
-        template_id: template,
-        categories,
-      },
+      subject: mail.subject || undefined,
+      content: unlessEmpty(bodies.filter(Boolean)),
+      template_id: template,
+      categories,
       attachments: unlessEmpty(await Promise.all(attachments)),
       send_at: at ? dateIn(at, context.workflow.timezone).toUnixInteger() : undefined,
       mail_settings: sandbox ? { sandbox_mode: { enable: true } } : undefined,

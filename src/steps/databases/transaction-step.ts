@@ -110,7 +110,9 @@ export function sqlStep<Shape extends z.ZodRawShape>(
   }
 
   return {
-    ...{ summary, literal, check },
+    summary,
+    literal,
+    check,
     type: `${kind}.${name}`,
     options: z.strictObject({ ...connectionTo(kind), ...operation.options, ...common.shape }),
     effect: (written) => effectOf(safetyOf(conduct(written))),

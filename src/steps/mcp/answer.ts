@@ -25,7 +25,9 @@ export const mcpAnswer = defineStep({
     let result: JsonObject;
     if (name === undefined) {
       const listed = toolkit.offers.map(({ name, description, inputSchema, changes }) => ({
-        ...{ name, description, inputSchema },
+        name,
+        description,
+        inputSchema,
         annotations: { readOnlyHint: !changes },
       }));
       result = { tools: listed };

@@ -35,8 +35,16 @@ export class Mailbox {
     const lookup: LookupFunction = (name, _options, callback) => resolveChecked(guard, name, callback);
     const tls = { rejectUnauthorized: guard.verifyTls, lookup, autoSelectFamily: true };
     const client = new ImapFlow({
-      ...{ host, port, secure, tls, auth: { user, pass: password }, logger: false, clientInfo: { name: 'Masar' } },
-      ...{ connectionTimeout: SILENCE_MS, socketTimeout: SILENCE_MS, autoIdleDelay: IDLE_AFTER_MS },
+      host,
+      port,
+      secure,
+      tls,
+      auth: { user, pass: password },
+      logger: false,
+      clientInfo: { name: 'Masar' },
+      connectionTimeout: SILENCE_MS,
+      socketTimeout: SILENCE_MS,
+      autoIdleDelay: IDLE_AFTER_MS,
     });
     this.client = client;
     // An error also closes the connection, and the look that follows says what is wrong.

@@ -13,7 +13,15 @@ export const REQUEST_FIELDS = ['url', 'query', 'headers', 'json', 'form'];
 export const pollOptions = pollingOptions.extend({
   method: z.enum(['GET', 'POST']).default('GET').describe('A POST must be a search, which changes nothing.'),
   url: url.describe('Expressions here and in `query`, `headers`, `json` and `form` see `$cursor`.'),
-  ...{ query, queryArrays, headers, json, form, credential, timeout, proxy, skipTlsVerification },
+  query,
+  queryArrays,
+  headers,
+  json,
+  form,
+  credential,
+  timeout,
+  proxy,
+  skipTlsVerification,
   items: field.optional().describe('The field of the reply that holds the list. Default: the reply is the list.'),
   id: z
     .union([field, z.array(field).min(1)])

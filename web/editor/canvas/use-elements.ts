@@ -52,7 +52,11 @@ export function useElements(): { nodes: CanvasNode[]; edges: LinkEdge[] } {
       const card = {
         isTool,
         usesTools: step.usesTools || leaving(id).some(({ output }) => output === TOOLS),
-        ...{ id, kind, name, type, disabled: definition.disabled === true },
+        id,
+        kind,
+        name,
+        type,
+        disabled: definition.disabled === true,
         ...portsOf(step, leaving(id), arriving(id)),
         state: sample.stateOf(step),
         tone: own.some(({ level }) => level === 'error') ? ('bad' as const) : undefined,

@@ -159,8 +159,15 @@ const wikipedia: Translate = () => ({
   type: 'http',
   url: 'https://en.wikipedia.org/w/api.php',
   query: {
-    ...{ action: 'query', format: 'json', formatversion: 2, generator: 'search', gsrsearch: INPUT, gsrlimit: 3 },
-    ...{ prop: 'extracts', exintro: 1, explaintext: 1 },
+    action: 'query',
+    format: 'json',
+    formatversion: 2,
+    generator: 'search',
+    gsrsearch: INPUT,
+    gsrlimit: 3,
+    prop: 'extracts',
+    exintro: 1,
+    explaintext: 1,
   },
   tool: {
     description: 'Searches Wikipedia, and gives the opening of the best articles.',

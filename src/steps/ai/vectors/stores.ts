@@ -66,7 +66,12 @@ function connect({ context, services, index }: Work, { kind, credential }: Setti
       errors: { messages: ['message', 'error.message', 'status.error'] },
       ...service,
     },
-    ...{ credentials: services.credentials, sender: context, credential, timeout: TIMEOUT_MS, index, safety: 'read' },
+    credentials: services.credentials,
+    sender: context,
+    credential,
+    timeout: TIMEOUT_MS,
+    index,
+    safety: 'read',
   });
   /** Vectors are sent from a file, which keeps them out of the journal. */
   async function send<Body>(safety: Safety, request: Request, json: Sparse): Promise<Body> {

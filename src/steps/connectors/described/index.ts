@@ -50,7 +50,10 @@ function stepFor({ name, title }: Description, operation: DescribedOperation): S
   const run = (values: Record<string, unknown>, call: Call): Promise<Result> =>
     send(operation, values as JsonObject, call);
   const { steps } = defineConnector({
-    ...{ name, title, anonymous, keyHeader },
+    name,
+    title,
+    anonymous,
+    keyHeader,
     credentials: HTTP_KINDS,
     arrays: body?.indexed ? 'indices' : 'repeat',
     operations: { [operation.name]: { summary, safety, options, run } },

@@ -33,7 +33,9 @@ function fieldsOf(
   const person = (given: string | undefined): Fields | undefined =>
     given ? { [server ? 'name' : 'accountId']: given } : undefined;
   return {
-    ...{ summary, description, labels },
+    summary,
+    description,
+    labels,
     issuetype: named(options.issueType),
     assignee: person(options.assignee),
     reporter: person(options.reporter),

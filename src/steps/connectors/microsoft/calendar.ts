@@ -35,7 +35,11 @@ function eventOf(options: Values<typeof details>, { context }: Call): Fields {
     (time) => time && { dateTime: (allDay ? time.startOf('day') : time).toISO({ includeOffset: false }), timeZone },
   );
   return {
-    ...{ subject, start: begins, end: ends, isAllDay: allDay, location: location && { displayName: location } },
+    subject,
+    start: begins,
+    end: ends,
+    isAllDay: allDay,
+    location: location && { displayName: location },
     body: (html ?? text) && { contentType: html ? 'html' : 'text', content: html ?? text },
     attendees: attendees?.map((address) => ({ emailAddress: { address }, type: 'required' })),
     ...options.fields,

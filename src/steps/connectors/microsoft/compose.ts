@@ -44,13 +44,18 @@ async function messageOf(options: Composing, { item, services }: Call, mustArriv
   const content = mail.html ?? mail.text;
   const attachments = mail.attachments.map(async ({ file, name, cid }) => ({
     '@odata.type': '#microsoft.graph.fileAttachment',
-    ...{ name, contentType: file.mimeType, contentId: cid, isInline: cid ? true : undefined },
+    name,
+    contentType: file.mimeType,
+    contentId: cid,
+    isInline: cid ? true : undefined,
     contentBytes: (await services.blobs.read(parseable(file))).toString('base64'),
   }));
   return {
     subject: options.subject ?? undefined,
     body: content && { contentType: mail.html ? 'html' : 'text', content },
-    ...{ toRecipients: recipients(mail.to), ccRecipients: recipients(mail.cc), bccRecipients: recipients(mail.bcc) },
+    toRecipients: recipients(mail.to),
+    ccRecipients: recipients(mail.cc),
+    bccRecipients: recipients(mail.bcc),
     replyTo: recipients(mail.replyTo),
     from: options.from && { emailAddress: { address: options.from } },
     categories: options.categories,

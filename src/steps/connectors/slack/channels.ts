@@ -48,8 +48,11 @@ export const channelOperations = {
     },
     request: ({ channel, thread, since, until, inclusive }, call) =>
       read(thread === undefined ? 'conversations.history' : 'conversations.replies', {
-        ...{ channel, ts: thread, inclusive },
-        ...{ oldest: boundOf(since, call), latest: boundOf(until, call) },
+        channel,
+        ts: thread,
+        inclusive,
+        oldest: boundOf(since, call),
+        latest: boundOf(until, call),
       }),
     list: { items: 'messages' },
   }),

@@ -78,8 +78,15 @@ export function eventFrom(options: Partial<Values<typeof eventOptions>>, zone: s
     ? `;UNTIL=${allDay ? last.toFormat('yyyyMMdd') : last.toUTC().toFormat("yyyyMMdd'T'HHmmss'Z'")}`
     : '';
   return {
-    ...{ summary, description, location, colorId, visibility, transparency },
-    ...{ guestsCanInviteOthers, guestsCanModify, guestsCanSeeOtherGuests },
+    summary,
+    description,
+    location,
+    colorId,
+    visibility,
+    transparency,
+    guestsCanInviteOthers,
+    guestsCanModify,
+    guestsCanSeeOtherGuests,
     start: from,
     end: to,
     attendees: options.attendees?.map((email) => ({ email })),

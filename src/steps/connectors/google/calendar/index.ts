@@ -136,7 +136,12 @@ export const family = defineConnector({
         return {
           path: eventsOf(options.calendar),
           query: {
-            ...{ iCalUID, orderBy, showDeleted, showHiddenInvitations, timeZone, maxAttendees },
+            iCalUID,
+            orderBy,
+            showDeleted,
+            showHiddenInvitations,
+            timeZone,
+            maxAttendees,
             timeMin: instant(options.from, call),
             timeMax: instant(options.until, call),
             updatedMin: instant(options.updatedSince, call),

@@ -42,7 +42,14 @@ async function post(kind: 'send' | 'draft', mail: Outgoing, call: Call, isSecret
   const address = mail.from || (senderName && (await ownAddress(call)));
   const inReplyTo = answers && headerOf(answers, 'message-id');
   const composed = new MailComposer({
-    ...{ to, cc, bcc, replyTo, subject, text, html, inReplyTo },
+    to,
+    cc,
+    bcc,
+    replyTo,
+    subject,
+    text,
+    html,
+    inReplyTo,
     from: address ? { name: senderName, address } : undefined,
     references: answers && [headerOf(answers, 'references'), inReplyTo].filter(Boolean).join(' '),
     attachments: await attachmentsOf(mail, blobs),
