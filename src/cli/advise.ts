@@ -7,8 +7,8 @@ import { type Answers, answersSchema } from '../operations/advise/answers.ts';
 import { type Advice, advise } from '../operations/advise/index.ts';
 import { questions } from '../operations/advise/questions.ts';
 import type { Starter } from '../operations/advise/starter.ts';
-import { plainly, readNumber } from '../steps/forms/typed.ts';
 import { MasarError, messageOf } from '../workflow/error.ts';
+import { plainly, readNumber } from '../workflow/typed.ts';
 import { flagOf } from './options.ts';
 import { print, printJson, tell } from './output.ts';
 

@@ -1,3 +1,4 @@
+import { shortened } from './text.ts';
 export type Json = null | boolean | number | string | Json[] | JsonObject;
 export type JsonObject = { [key: string]: Json };
 
@@ -56,6 +57,11 @@ export function asText(value: Json): string {
 /** Like `asText`, but what an expression can give and JSON cannot say keeps its name: `NaN`, `undefined`. */
 export function spelled(value: Json | undefined): string {
   return typeof value === 'object' ? JSON.stringify(value) : String(value);
+}
+
+/** A value as messages show it. */
+export function quote(value: Json | undefined): string {
+  return shortened(JSON.stringify(value) ?? 'nothing', 80);
 }
 
 /** Undefined for text that is not JSON. */

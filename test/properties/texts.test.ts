@@ -22,9 +22,7 @@ import { readCsv, writeCsv } from '../../src/steps/files/csv.ts';
 import { recordsOf, rowOptions } from '../../src/steps/files/rows.ts';
 import { operand } from '../../src/steps/flow/operand.ts';
 import { timeAt } from '../../src/steps/flow/wait.ts';
-import { readNumber } from '../../src/steps/forms/typed.ts';
 import { prepare } from '../../src/steps/http/request.ts';
-import { readDate } from '../../src/steps/text/date-text.ts';
 import { buildXml, xmlStyle } from '../../src/steps/text/xml-build.ts';
 import { parseXml } from '../../src/steps/text/xml-parse.ts';
 import { chunkOf, entriesOf } from '../../src/store/rows.ts';
@@ -34,11 +32,13 @@ import { hmacMethod } from '../../src/triggers/gate/hmac.ts';
 import { senders } from '../../src/triggers/gate/senders.ts';
 import { timetableOf, timing } from '../../src/triggers/schedule/timing.ts';
 import { contentOf } from '../../src/triggers/webhook/body.ts';
+import { readDate } from '../../src/workflow/dates.ts';
 import { MasarError } from '../../src/workflow/error.ts';
 import { duration } from '../../src/workflow/fields.ts';
 import { rateLimit, readRateLimit } from '../../src/workflow/rate-limit.ts';
 import { escapeTemplate, splitTemplate } from '../../src/workflow/template.ts';
 import { DAY, HOUR, MINUTE, WEEK } from '../../src/workflow/time.ts';
+import { readNumber } from '../../src/workflow/typed.ts';
 import { toYaml } from '../../src/workflow/yaml.ts';
 import { builtInName, forAll, pick, textOf } from '../support/properties.ts';
 
@@ -258,6 +258,7 @@ describe('times', () => {
       'Feb 29, 2025',
       '2025-2-31 10:00',
       'order 5',
+      '45356',
       'Invoice 12 of 2024',
     );
     return forAll(100, [readers, zones, fc.oneof(unclear, absent)], async (read, zone, text) =>

@@ -33,7 +33,7 @@ export interface Element
 export type Extension = Record<string, string | undefined> & { $type: string; $children?: Extension[] };
 
 const localName = (name: string): string => name.replace(/.*:/, '');
-export const kindOf = ({ $type }: { $type: string }): string =>
+export const kindOf = ({ $type = '' }: { $type?: string }): string =>
   localName($type).replace(/^./, (first) => first.toLowerCase());
 export const labelOf = ({ name }: Element): string => (name ?? '').replace(/\s+/g, ' ').trim().slice(0, 200);
 export const titleOf = (element: Element): string => labelOf(element) || element.id;

@@ -2,8 +2,7 @@ import { type AnyNode, parseExpressionAt } from 'acorn';
 import { z } from 'zod';
 import { MasarError } from '../../workflow/error.ts';
 import { text } from '../../workflow/fields.ts';
-import { valueAt } from '../../workflow/json.ts';
-import { quote } from '../data/convert.ts';
+import { quote, valueAt } from '../../workflow/json.ts';
 import { defineStep } from '../define.ts';
 
 const LONGEST = 2000;

@@ -1,6 +1,6 @@
 import type { DateTime } from 'luxon';
 import { z } from 'zod';
-import { readDate } from '../text/date-text.ts';
+import { readDate } from '../../workflow/dates.ts';
 
 export const dateValue = z.union([z.string(), z.number()], 'expected a date');
 

@@ -15,8 +15,7 @@ const ERRORS = ['#NULL!', '#DIV/0!', '#VALUE!', '#REF!', '#NAME?', '#NUM!', '#N/
 
 export async function readWorkbook({ path, sheet, range, storedValues }: WorkbookOrder): Promise<Row[]> {
   const book = parsed(await readFile(path));
-  const shown = book.SheetNames.filter((_, at) => storedValues || !book.Workbook?.Sheets?.[at]?.Hidden);
-  const name = sheet ?? shown[0] ?? '';
+  const name = sheet ?? (storedValues ? book.SheetNames[0] : firstTableOf(book)) ?? '';
   if (!book.SheetNames.includes(name))
     throw new MasarError('no-sheet', `there is no sheet "${name}"; the sheets are ${book.SheetNames.join(', ')}`);
   const { '!data': data = [], '!ref': used = 'A1' } = book.Sheets[name] ?? {};
@@ -33,6 +32,17 @@ export async function readWorkbook({ path, sheet, range, storedValues }: Workboo
     requireRoom(rows.push({ number: row + 1, cells }), cellCount);
   }
   return rows;
+}
+
+/** Passes over hidden and empty sheets. One column before a wider sheet may be only a cover. */
+function firstTableOf({ SheetNames, Sheets, Workbook }: WorkBook): string | undefined {
+  const shown = SheetNames.filter((_, at) => !Workbook?.Sheets?.[at]?.Hidden);
+  const hasRowOf = (name: string, cells: number): boolean =>
+    (Sheets[name]?.['!data'] ?? []).some((row) => row?.filter((cell) => cell?.v !== undefined).length >= cells);
+  const [first, table] = [1, 2].map((cells) => shown.find((name) => hasRowOf(name, cells)));
+  if (table === undefined || table === first) return first ?? shown[0];
+  const doubt = `the sheet "${first}" has one column, and could be a cover for "${table}"`;
+  throw new MasarError('no-sheet', `${doubt}; set \`sheet\` to one of them`);
 }
 
 function parsed(bytes: Buffer): WorkBook {

@@ -1,7 +1,6 @@
 import { createRequire } from 'node:module';
 import { z } from 'zod';
 import { coercible, isObject, type Json, spelled, stringOf } from '../../workflow/json.ts';
-import { shortened } from '../../workflow/text.ts';
 
 // The lenient readers load only when some text is not strict JSON.
 const require = createRequire(import.meta.url);
@@ -27,11 +26,6 @@ export function convert(value: Json, type: ValueType): Json | undefined {
 /** Reads JSON that may have bare line breaks or quotes inside its strings; undefined if it is beyond repair. */
 export function parseDamaged(text: string): Json | undefined {
   return parse(text, (damaged) => require('jsonrepair').jsonrepair(damaged));
-}
-
-/** A value as messages show it. */
-export function quote(value: Json | undefined): string {
-  return shortened(JSON.stringify(value) ?? 'nothing', 80);
 }
 
 function toBoolean(value: Json): boolean | undefined {

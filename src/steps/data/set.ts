@@ -2,12 +2,12 @@ import { z } from 'zod';
 import { type FileHandle, type Item, parentsOf } from '../../engine/item.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { jsonValue, text } from '../../workflow/fields.ts';
-import { isObject, type Json, type JsonObject, spelled, valueAt } from '../../workflow/json.ts';
+import { isObject, type Json, type JsonObject, quote, spelled, valueAt } from '../../workflow/json.ts';
 import { namedValuesIn } from '../../workflow/named-values.ts';
 import { formulaOf } from '../../workflow/template.ts';
 import { defineStep } from '../define.ts';
 import { getField, putField, removeField } from '../field-path.ts';
-import { convert, parseDamaged, quote, type ValueType, valueType } from './convert.ts';
+import { convert, parseDamaged, type ValueType, valueType } from './convert.ts';
 import { fieldNames, lastPartOf, literalNames, namedValues, withoutFields } from './fields.ts';
 
 const pieces = z

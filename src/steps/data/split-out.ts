@@ -2,10 +2,9 @@ import { z } from 'zod';
 import type { Item, NewItem } from '../../engine/item.ts';
 import { mapInTurns } from '../../engine/turns.ts';
 import { MasarError } from '../../workflow/error.ts';
-import { isObject, type Json, type JsonObject } from '../../workflow/json.ts';
+import { isObject, type Json, type JsonObject, quote } from '../../workflow/json.ts';
 import { defineStep } from '../define.ts';
 import { getField, putKey } from '../field-path.ts';
-import { quote } from './convert.ts';
 import { fieldNames, literalNames, withoutFields } from './fields.ts';
 
 /** In place of a field, it names the files of the item. */

@@ -4,10 +4,9 @@ import { eachInTurns, isTurnOver, mapInTurns, nextTurn } from '../../engine/turn
 import { addTo } from '../../workflow/collections.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { codeIn } from '../../workflow/fields.ts';
-import { coercible, type Json, type JsonObject, spelled } from '../../workflow/json.ts';
+import { coercible, type Json, type JsonObject, quote, spelled } from '../../workflow/json.ts';
 import { defineStep } from '../define.ts';
 import { getField, putKey } from '../field-path.ts';
-import { quote } from './convert.ts';
 import { allowAbsent, fieldNames, literalNames, requireField } from './fields.ts';
 import { inKeyOrder, keyOf } from './value-key.ts';
 

@@ -98,6 +98,18 @@ describe('workbooks', () => {
     expect(await roundTrip(format, [row])).toEqual([row]);
   });
 
+  test('an empty first sheet is passed over, and one that may be a cover is asked about', () => {
+    const after = (first) => {
+      const book = utils.book_new(utils.aoa_to_sheet(first), 'About');
+      utils.book_append_sheet(book, utils.json_to_sheet([{ a: 1, b: 2 }]), 'Orders');
+      return rowsIn(write(book, { type: 'buffer' }));
+    };
+    return expect(Promise.all([after([]), after([['Exported today']])])).resolves.toEqual([
+      [{ a: 1, b: 2 }],
+      expect.stringContaining('could be a cover for "Orders"; set `sheet`'),
+    ]);
+  });
+
   test('a sheet reads as it is shown', async () => {
     const number = (v, z) => ({ t: 'n', v, z });
     const sheet = utils.aoa_to_sheet([

@@ -29,7 +29,7 @@ const options = z.strictObject({
     .boolean()
     .default(false)
     .describe('In CSV and HTML, read numbers, TRUE and FALSE as such. `007` stays text.'),
-  sheet: text.optional().describe('The name of the sheet. Default: the first.'),
+  sheet: text.optional().describe('The name of the sheet. Default: the first that holds anything.'),
   range: text
     .optional()
     .describe('The cells of the sheet to read, such as `B2:F100`, or a number of rows to pass over.'),

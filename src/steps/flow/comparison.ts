@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
+import type { DateHabits } from '../../workflow/dates.ts';
 import { jsonValue, type Values } from '../../workflow/fields.ts';
 import { coercible, stringOf } from '../../workflow/json.ts';
-import type { DateHabits } from '../text/date-text.ts';
 import { KINDS, mismatch, type Operand, operand } from './operand.ts';
 
 const other = jsonValue.optional();

@@ -1,8 +1,8 @@
 // The types of the inputs of a sub-workflow, which its trigger or its caller may declare.
 import { z } from 'zod';
 import { MasarError } from '../../workflow/error.ts';
-import type { Json } from '../../workflow/json.ts';
-import { convert, quote } from '../data/convert.ts';
+import { type Json, quote } from '../../workflow/json.ts';
+import { convert } from '../data/convert.ts';
 
 export const inputType = z.enum(['any', 'string', 'number', 'boolean', 'array', 'object']);
 export type InputType = z.output<typeof inputType>;

@@ -1,8 +1,8 @@
 // Brings the two sides of a comparison to the type that it names.
 
+import { type DateHabits, timeOf } from '../../workflow/dates.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { coercible, isObject, type Json, readJson, spelled, stringOf } from '../../workflow/json.ts';
-import { type DateHabits, timeOf } from '../text/date-text.ts';
 
 export const KINDS = ['text', 'number', 'boolean', 'date', 'list', 'object'] as const;
 export type Kind = (typeof KINDS)[number];

@@ -1,13 +1,12 @@
 import { z } from 'zod';
 import type { Item } from '../../engine/item.ts';
 import type { StepContext } from '../../engine/step.ts';
+import { timeOf } from '../../workflow/dates.ts';
 import type { Problem } from '../../workflow/declaration.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { duration } from '../../workflow/fields.ts';
-import type { Json, JsonObject } from '../../workflow/json.ts';
-import { quote } from '../data/convert.ts';
+import { type Json, type JsonObject, quote } from '../../workflow/json.ts';
 import { defineStep } from '../define.ts';
-import { timeOf } from '../text/date-text.ts';
 
 /** The last millisecond of the year 9999. */
 const LATEST_TIME = 253_402_300_799_999;

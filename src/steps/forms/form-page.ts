@@ -1,7 +1,7 @@
+import { isTicked } from '../../workflow/typed.ts';
 import { type Entered, type Field, type Form, inputName, offered } from './fields.ts';
 import { attributes, type Content, type Html, html } from './html.ts';
 import { type Page, page, prose } from './page.ts';
-import { isTicked } from './typed.ts';
 import { localeOf, WORDS, type Words } from './words.ts';
 
 export interface FormState {

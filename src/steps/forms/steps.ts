@@ -5,11 +5,11 @@ import { MasarError } from '../../workflow/error.ts';
 import { jsonValue, text } from '../../workflow/fields.ts';
 import { explain, fieldOf } from '../../workflow/issues.ts';
 import type { Json } from '../../workflow/json.ts';
+import { readUrl } from '../../workflow/typed.ts';
 import { defineStep } from '../define.ts';
 import { fileIn, parsed, replyOf } from '../respond/reply.ts';
 import { type Field, formFields, formOptions, pageOptions } from './fields.ts';
 import { stampFields } from './stamps.ts';
-import { readUrl } from './typed.ts';
 import { ask, outputsWithTimeout, patienceFields, replyTo, show } from './visitor.ts';
 
 export const endingOptions = pageOptions.extend({

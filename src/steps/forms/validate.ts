@@ -1,8 +1,8 @@
 import { listOf } from '../../workflow/fields.ts';
 import type { Json } from '../../workflow/json.ts';
 import { jsonOrText } from '../../workflow/json.ts';
+import { isTicked, readDate, readEmail, readNumber, readPhone, readUrl } from '../../workflow/typed.ts';
 import { type Entered, type Field, type Form, inputName } from './fields.ts';
-import { isTicked, readDate, readEmail, readNumber, readPhone, readUrl } from './typed.ts';
 import { type Words, wordsOf } from './words.ts';
 
 /** What was sent under each name: text and files. */

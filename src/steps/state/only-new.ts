@@ -2,13 +2,12 @@ import { hash } from 'node:crypto';
 import { z } from 'zod';
 import type { StepContext } from '../../engine/step.ts';
 import { mapInTurns } from '../../engine/turns.ts';
+import { type DateHabits, timeOf } from '../../workflow/dates.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { jsonValue } from '../../workflow/fields.ts';
-import { coercible, type Json } from '../../workflow/json.ts';
-import { quote } from '../data/convert.ts';
+import { coercible, type Json, quote } from '../../workflow/json.ts';
 import { inKeyOrder, keyOf } from '../data/value-key.ts';
 import { defineStep } from '../define.ts';
-import { type DateHabits, timeOf } from '../text/date-text.ts';
 import { operate, prepareEach, storeEffect, valueIn } from './operate.ts';
 import { stepScope } from './static-data.ts';
 

@@ -124,6 +124,19 @@ describe('a data table', () => {
     expect((await on('get')).items).toEqual([]);
   });
 
+  it('takes names, numbers and dates as people type them, unless they could mean two things', async () => {
+    const on = await tableNamed('typed');
+    const rows = [
+      { Total: '−1,234.5', DUE: '5 Mar 2024' },
+      { total: '-1 234,5', due: '٢٠٢٤/٣/٥' },
+    ];
+    const stored = { total: -1234.5, due: '2024-03-05T00:00:00.000Z' };
+    expect((await on('insert', {}, rows)).items).toMatchObject([stored, stored]);
+    for (const row of [{ total: '1,234' }, { due: '05/03/2024' }, { due: 45356 }])
+      expect((await on('insert', {}, [row])).error.message).toContain(Object.values(row)[0]);
+    expect((await on('insert', {}, [{ total: 1, Total: 2 }])).error.message).toContain('share the column "total"');
+  });
+
   it('deletes nothing for a condition with no value, or in a dry run', async () => {
     const on = await tableNamed('careful');
     await on('insert', {}, [{ total: 1 }, { email: 'a', total: 2 }]);

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { ValueOperation } from '../../store/state/values.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { jsonValue, text } from '../../workflow/fields.ts';
-import { quote } from '../data/convert.ts';
+import { quote } from '../../workflow/json.ts';
 import { defineStep } from '../define.ts';
 import { setField } from '../field-path.ts';
 import { operateOnEach, storeEffect } from './operate.ts';

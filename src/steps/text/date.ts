@@ -1,11 +1,11 @@
 import { DateTime, IANAZone } from 'luxon';
 import { z } from 'zod';
 import type { StepContext } from '../../engine/step.ts';
+import { type MomentLibrary, readDate, writeDate } from '../../workflow/dates.ts';
 import { MasarError } from '../../workflow/error.ts';
 import type { Json } from '../../workflow/json.ts';
 import { formulaOf } from '../../workflow/template.ts';
 import { defineStep } from '../define.ts';
-import { type MomentLibrary, readDate, writeDate } from './date-text.ts';
 import { resultOptions, withResult } from './result.ts';
 
 const UNITS = ['year', 'quarter', 'month', 'week', 'day', 'hour', 'minute', 'second', 'millisecond'] as const;

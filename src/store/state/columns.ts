@@ -1,7 +1,9 @@
 // The columns of a data table, and how their values are checked, stored and read back.
-import { DateTime } from 'luxon';
+
+import { timeOf } from '../../workflow/dates.ts';
 import { MasarError } from '../../workflow/error.ts';
 import type { Json } from '../../workflow/json.ts';
+import { readNumber } from '../../workflow/typed.ts';
 
 export const COLUMN_TYPES = ['string', 'number', 'boolean', 'date'] as const;
 export type ColumnType = (typeof COLUMN_TYPES)[number];
@@ -42,7 +44,8 @@ export function fromCell(cell: Cell | undefined, { type }: Column): Json {
 function read(text: string, type: ColumnType, zone: string): Cell | undefined {
   if (type === 'string') return text;
   const word = text.trim();
-  if (type === 'number') return word && Number.isFinite(Number(word)) ? Number(word) : undefined;
+  if (type === 'number') return [word && Number(word), readNumber(word)].find(Number.isFinite);
   if (type === 'boolean') return FLAGS.get(word.toLowerCase());
-  return DateTime.fromISO(word.replace(' ', 'T'), { zone }).toUTC().toISO() ?? undefined;
+  const time = timeOf(word, { timezone: zone });
+  return time === undefined ? undefined : new Date(time).toISOString();
 }

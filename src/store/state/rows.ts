@@ -47,6 +47,8 @@ export class Rows {
     const cells: Row = {};
     for (const [name, value] of Object.entries(values)) {
       const column = this.column(name);
+      if (column.storage in cells)
+        throw new MasarError('bad-field', `two fields would share the column "${column.name}"`);
       if (!OWN_COLUMNS.includes(column)) cells[column.storage] = toCell(value, column, this.zone);
     }
     return cells;
@@ -94,6 +96,9 @@ export class Rows {
   private column(name: string): Column {
     const column = this.columns.get(name);
     if (column) return column;
+    // Not the table's own: a value for one is passed over, and a file's `ID` must not vanish so.
+    const [alike, another] = this.table.columns.filter((each) => each.name.toLowerCase() === name.toLowerCase());
+    if (alike && !another) return alike;
     const known = [...this.columns.keys()].join(', ');
     throw new MasarError('no-such-column', `the table "${this.table.name}" has no column "${name}"; it has ${known}`);
   }

@@ -1,6 +1,6 @@
 // Numbers, dates and addresses as people type them.
 import { DateTime } from 'luxon';
-import { withLatinDigits } from '../../workflow/text.ts';
+import { withLatinDigits } from './text.ts';
 
 /** Keyboards and pasted text add these around digits in right-to-left text. */
 const DIRECTION_MARKS = /[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]/g;

@@ -2,10 +2,9 @@
 
 import { DateTime } from 'luxon';
 import type { Moment } from 'moment';
-import { MasarError } from '../../workflow/error.ts';
-import type { Json } from '../../workflow/json.ts';
-import { withLatinDigits } from '../../workflow/text.ts';
-import { quote } from '../data/convert.ts';
+import { MasarError } from './error.ts';
+import { type Json, quote } from './json.ts';
+import { withLatinDigits } from './text.ts';
 
 export type MomentLibrary = typeof import('moment');
 
@@ -70,6 +69,10 @@ function byPattern(text: string, pattern: string, { zone, moment }: Reading): Da
 
 function byLook(text: string, { zone, monthFirst }: Pick<Reading, 'zone' | 'monthFirst'>): DateTime {
   if (NUMBER.test(text)) {
+    if (!monthFirst && /^[1-9]\d{0,4}(?:\.|$)/.test(text)) {
+      const meanings = 'a year, a count of days from a spreadsheet, or seconds since 1970';
+      throw new MasarError('bad-date', `${text} could be ${meanings}; write it as a date such as 2024-01-31`);
+    }
     if (!monthFirst && /^(?:19|20)\d{6}$/.test(text)) return DateTime.fromISO(text, { zone });
     return fromEpoch(Number(text) * (Math.abs(Number(text)) < LEAST_MILLISECONDS ? 1000 : 1), zone);
   }
