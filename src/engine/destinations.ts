@@ -1,4 +1,3 @@
-import { addAbortListener } from 'node:events';
 import type { Cluster } from './cluster.ts';
 import { Destination } from './destination.ts';
 import { Limiter } from './limiter.ts';
@@ -77,13 +76,13 @@ export class Destinations {
   }
 
   private async woken(ticket: Ticket, signal: AbortSignal): Promise<void> {
+    signal.throwIfAborted();
     this.readsInLine++;
     const woken = new Promise<void>((resolve) => (ticket.wake = resolve));
-    const listening = addAbortListener(signal, ticket.wake);
+    signal.addEventListener('abort', ticket.wake);
     await woken;
-    listening[Symbol.dispose]();
+    signal.removeEventListener('abort', ticket.wake);
     this.readsInLine--;
-    signal.throwIfAborted();
   }
 
   /** Takes back the permits of an execution that will not use them. */

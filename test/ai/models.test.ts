@@ -196,6 +196,12 @@ const texts = ({ items }) => items.map(({ text }) => text);
 const keep = (store, text, more) => ({ type: 'ai.index', embeddings: model(), store, text, ...more });
 const look = (store, text, more) => ({ type: 'ai.search', embeddings: model(), store, text, top: 2, ...more });
 
+test('a reply that is not in the protocol is named as that', async () => {
+  const { url } = await startService(() => ({ data: 7 }));
+  const embeddings = { provider: 'compatible', name: 'any', url };
+  expect((await masar.runSteps([keep({ name: 'odd' }, 'a', { embeddings })])).error.code).toBe('bad-reply');
+});
+
 test('the built-in store keeps a passage once, filters, and is emptied', async () => {
   const store = { name: 'notes' };
   const many = Array.from({ length: 600 }, (_, number) => `note ${number}`).join('\n');

@@ -93,12 +93,9 @@ export function eachItem<Options>(
   context: StepContext<Options>,
   work: Parameters<StepContext<Options>['each']>[0],
 ): ReturnType<StepContext['each']> {
-  const checked = async (...given: Parameters<typeof work>): Promise<Awaited<ReturnType<typeof work>>> =>
-    work(...given);
-  return context.each(
-    (...given) => checked(...given).catch(asBadReply('A model or a store')),
-    context.written.concurrency as number | undefined,
-  );
+  const misread = asBadReply('A model or a store');
+  const { concurrency } = context.written as { concurrency?: number };
+  return context.each((...given) => Promise.resolve(work(...given)).catch(misread), concurrency);
 }
 
 export async function resultFor(

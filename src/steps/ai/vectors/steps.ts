@@ -69,7 +69,7 @@ export const index = defineStep({
       : [],
   run(context, services) {
     const cleared = new Set<string>();
-    return context.each(async (item, options, place) => {
+    return eachItem(context, async (item, options, place) => {
       const work = { context, services, index: place };
       const { metadata } = options;
       const passages = [...new Set((await textsOf(work, item, options)).flatMap((whole) => chunksOf(whole, options)))];
@@ -105,7 +105,7 @@ export const search = defineStep({
   deferred: ['shape'],
   effect: effectOf,
   run: (context, services) =>
-    context.each(async (_, options, place) => {
+    eachItem(context, async (_, options, place) => {
       const work = { context, services, index: place };
       return shaped(work, await nearest(work, options));
     }),
