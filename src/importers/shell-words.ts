@@ -3,12 +3,13 @@ import { MasarError } from '../workflow/error.ts';
 
 const PIECE =
   /(\s+|\\\r?\n)|\$'((?:[^'\\]|\\.)*)'|'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)|([^\s'"\\|;&<>$]+|\$|(?<=\S)&(?=\w))/sy;
+const QUOTED_OR_CARET = /\\.|\$'(?:[^'\\]|\\.)*'|'[^']*'|"(?:[^"\\]|\\.)*"|\s\^(?:"|\r?\n)/gs;
 const C_ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t', b: '\b', f: '\f' };
 
 /** Stops at a pipe, a redirection or a further command. */
 export function wordsOf(written: string): string[] {
   // Windows' cmd escapes with a caret, and PowerShell goes on to the next line with a backtick.
-  const isCmd = /\s\^("|\r?\n)/.test(written);
+  const isCmd = written.match(QUOTED_OR_CARET)?.some((found) => /^\s/.test(found));
   const line = isCmd ? written.replace(/\^\r?\n/g, '').replace(/\^(.)/g, '$1') : written.replace(/ `\r?\n/g, ' ');
   const words: string[] = [];
   let word: string | undefined;

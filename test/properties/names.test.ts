@@ -1,7 +1,7 @@
 // A field may be called `__proto__`, `constructor` or `toString`. Whatever is done with such data, the result is the one
 // that ordinary names give.
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { beforeAll, expect, test } from 'vitest';
 import { useFlows } from '../support/flows.ts';
 import { builtInName, forAll } from '../support/properties.ts';
 
@@ -121,6 +121,10 @@ const BRANCHES = {
       '$getWorkflowStaticData("node").kept = $input.first().json; $execution.customData.set("aaa", "bbb"); return { json: $execution.customData.getAll() }',
     ),
   ],
+  query: [merge({ mode: 'sql', query: 'select * from input1 order by n' })],
+  extract: [{ type: 'set', fields: { data: '<p>x</p>' } }, { type: 'html-extract', values: [{ name: 'aaa', selector: 'p' }] }],
+  date: [{ type: 'date', date: '2024-01-31', into: 'aaa.bbb' }],
+  request: [firstTwo, { type: 'http', method: 'POST', url: 'SERVER/webhook/echo', query: '{{ $json }}', jsonFields: [{ name: 'aaa.bbb', value: '{{ $json }}' }] }],
   label: [{ type: 'label', labels: { aaa: '{{ $json.n }}' } }],
 };
 
@@ -145,6 +149,15 @@ async function agree(runs, observe) {
   return wanted;
 }
 
+beforeAll(async () => {
+  const trigger = { name: 'In', type: 'webhook', path: 'echo', auth: 'none', respond: 'result' };
+  await masar.publish({
+    name: 'Echo',
+    triggers: [trigger],
+    steps: [{ name: 'Echo', type: 'set', keep: ['query', 'body'] }],
+  });
+});
+
 test('in steps, expressions and code', async () => {
   const steps = Object.entries(BRANCHES).flatMap(([name, chain]) =>
     chain.map((step, at) => ({
@@ -155,7 +168,7 @@ test('in steps, expressions and code', async () => {
     })),
   );
   const wanted = await agree(8, async (names) => {
-    const { steps: runs } = await masar.run(...JSON.parse(renamed(JSON.stringify([steps, ITEMS]), names)));
+    const { steps: runs } = await masar.run(...JSON.parse(renamed(JSON.stringify([steps, ITEMS]).replace('SERVER', masar.url), names)));
     const outputs = runs.map(({ step, outputs }) => [step, outputs.map((items) => items.map(({ json }) => json))]);
     return Object.fromEntries(outputs.filter(([step]) => step in BRANCHES));
   });
@@ -163,12 +176,6 @@ test('in steps, expressions and code', async () => {
 });
 
 test('in the query and in the body of a call', async () => {
-  const trigger = { name: 'In', type: 'webhook', path: 'echo', auth: 'none', respond: 'result' };
-  await masar.publish({
-    name: 'Echo',
-    triggers: [trigger],
-    steps: [{ name: 'Echo', type: 'set', keep: ['query', 'body'] }],
-  });
   const NESTED = 'aaa[bbb]=1&aaa[aaa][]=2&bbb[0][aaa]=aaa';
   const part = (name) => `--edge\r\nContent-Disposition: form-data; name="${name}"\r\n\r\naaa\r\n`;
   const calls = [
@@ -185,4 +192,16 @@ test('in the query and in the body of a call', async () => {
     return replies;
   });
   expect(wanted[1].query).toEqual({ aaa: { bbb: '1', aaa: ['2'] }, bbb: [{ aaa: 'aaa' }] });
+});
+
+test('in the fields of a form', async () => {
+  const wanted = await agree(3, async ([first, second]) => {
+    const path = `ask-${first}-${second}`;
+    const trigger = { name: 'In', type: 'form', path, auth: 'none', include: [], fields: [{ name: first }, { name: second }] };
+    await masar.publish({ name: path, triggers: [trigger], steps: [{ name: 'Done', type: 'no-op' }] });
+    await masar.post(`${masar.url}/form/${path}`, `${first}=1`, { 'content-type': 'application/x-www-form-urlencoded' });
+    const [{ id }] = (await masar.local('GET /executions', { limit: 1 })).data;
+    return (await masar.follow(id).is('succeeded')).itemsOf('Done');
+  });
+  expect(wanted).toEqual([{ aaa: '1', bbb: null }]);
 });
