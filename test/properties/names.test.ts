@@ -122,9 +122,21 @@ const BRANCHES = {
     ),
   ],
   query: [merge({ mode: 'sql', query: 'select * from input1 order by n' })],
-  extract: [{ type: 'set', fields: { data: '<p>x</p>' } }, { type: 'html-extract', values: [{ name: 'aaa', selector: 'p' }] }],
+  extract: [
+    { type: 'set', fields: { data: '<p>x</p>' } },
+    { type: 'html-extract', values: [{ name: 'aaa', selector: 'p' }] },
+  ],
   date: [{ type: 'date', date: '2024-01-31', into: 'aaa.bbb' }],
-  request: [firstTwo, { type: 'http', method: 'POST', url: 'SERVER/webhook/echo', query: '{{ $json }}', jsonFields: [{ name: 'aaa.bbb', value: '{{ $json }}' }] }],
+  request: [
+    firstTwo,
+    {
+      type: 'http',
+      method: 'POST',
+      url: 'SERVER/webhook/echo',
+      query: '{{ $json }}',
+      jsonFields: [{ name: 'aaa.bbb', value: '{{ $json }}' }],
+    },
+  ],
   label: [{ type: 'label', labels: { aaa: '{{ $json.n }}' } }],
 };
 
@@ -168,7 +180,9 @@ test('in steps, expressions and code', async () => {
     })),
   );
   const wanted = await agree(8, async (names) => {
-    const { steps: runs } = await masar.run(...JSON.parse(renamed(JSON.stringify([steps, ITEMS]).replace('SERVER', masar.url), names)));
+    const { steps: runs } = await masar.run(
+      ...JSON.parse(renamed(JSON.stringify([steps, ITEMS]).replace('SERVER', masar.url), names)),
+    );
     const outputs = runs.map(({ step, outputs }) => [step, outputs.map((items) => items.map(({ json }) => json))]);
     return Object.fromEntries(outputs.filter(([step]) => step in BRANCHES));
   });
@@ -197,9 +211,18 @@ test('in the query and in the body of a call', async () => {
 test('in the fields of a form', async () => {
   const wanted = await agree(3, async ([first, second]) => {
     const path = `ask-${first}-${second}`;
-    const trigger = { name: 'In', type: 'form', path, auth: 'none', include: [], fields: [{ name: first }, { name: second }] };
+    const trigger = {
+      name: 'In',
+      type: 'form',
+      path,
+      auth: 'none',
+      include: [],
+      fields: [{ name: first }, { name: second }],
+    };
     await masar.publish({ name: path, triggers: [trigger], steps: [{ name: 'Done', type: 'no-op' }] });
-    await masar.post(`${masar.url}/form/${path}`, `${first}=1`, { 'content-type': 'application/x-www-form-urlencoded' });
+    await masar.post(`${masar.url}/form/${path}`, `${first}=1`, {
+      'content-type': 'application/x-www-form-urlencoded',
+    });
     const [{ id }] = (await masar.local('GET /executions', { limit: 1 })).data;
     return (await masar.follow(id).is('succeeded')).itemsOf('Done');
   });

@@ -311,13 +311,8 @@ test('a document comes back from YAML and from JSON as it went in', () => {
 
 describe('CSV', () => {
   const delimiters = fc.constantFrom(',', ';', '\t', '|');
-  const read = async (text, given = {}) => {
-    const options = { ...rowOptions.parse({}), ...given };
-    const chunks = (async function* () {
-      yield text;
-    })();
-    return recordsOf({ rows: await readCsv(chunks, options), delimited: true }, options, () => {});
-  };
+  const options = rowOptions.parse({});
+  const read = async (text) => recordsOf({ rows: await readCsv(text, options), delimited: true }, options, () => {});
   const written = async (rows, delimiter) => {
     let text = '';
     for await (const piece of writeCsv(rows, { delimiter, finalLineBreak: true })) text += piece;
@@ -540,11 +535,13 @@ describe('the record', () => {
   test('an event is found by each of its words, in any case, and by no other', () => {
     const word = fc.string({ unit: fc.constantFrom(...'abÉñЖب中09'), minLength: 1, maxLength: 5 });
     const gap = fc.constantFrom(' ', ', ', '. ', '\n', ' (', '/', '، ', '! ');
-    return forAll(100, [some(fc.tuple(name, some(fc.tuple(word, gap)))), word], (events, wanted) => {
+    return forAll(100, [some(fc.tuple(name, some(fc.tuple(word, gap)))), word], async (events, wanted) => {
       const postings = new Postings();
-      for (const [row, [key, words]] of events.entries())
-        postings.add(row, [JSON.stringify({ type: 'start', items: [{ json: { [key]: [words.flat().join('')] } }] })]);
-      const buckets = postings.byBucket();
+      for (const [row, [key, words]] of events.entries()) {
+        const json = { headers: { note: { [key]: [words.flat().join('')] } } };
+        await postings.add(row, [JSON.stringify({ type: 'start', items: [{ json }], secrets: ['a key'] })]);
+      }
+      const buckets = await postings.byBucket();
       const found = (text) => {
         const { bucket, mark } = placeOf(normalized(text));
         return offsetsIn(buckets.get(bucket) ?? '', mark);

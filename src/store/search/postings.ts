@@ -1,7 +1,7 @@
 import type { Entry, StartEntry } from '../../engine/journal.ts';
 import { eachInTurns, isTurnOver, LONG_TEXT, nextTurn, parseInTurn, SHORT_LIST } from '../../engine/turns.ts';
 import { addTo } from '../../workflow/collections.ts';
-import type { Json } from '../../workflow/json.ts';
+import { type Json, stringOf } from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
 import { fieldKey, isSecretHeader } from '../../workflow/secrets.ts';
 import { placeOf, termsOf } from './terms.ts';
@@ -16,7 +16,9 @@ export function isSearchable(entry: string): boolean {
 /** Nobody looks for a signature, which is new in every call, and a secret may come in a header of any name. */
 function isProof(header: string, value: Json | undefined, secrets: string[] | undefined): boolean {
   if (SIGNATURE_HEADER.test(header)) return true;
-  return secrets !== undefined && (isSecretHeader(header) || secrets.some((secret) => String(value).includes(secret)));
+  return (
+    secrets !== undefined && (isSecretHeader(header) || secrets.some((secret) => stringOf(value).includes(secret)))
+  );
 }
 
 /**
