@@ -27,7 +27,7 @@ steps:
       - { do: click, on: { role: button, text: Sign in } }
       - { do: wait, on: { text: Sign out }, unless: .error }
     operations:
-      - { do: go-to, url: "https://portal.example.com/records/{{ encodeURIComponent($json.id) }}" }
+      - { do: go-to, url: "https://portal.example.com/records/{{ $json.id }}" }
       - { do: read, on: "#status", as: status }
   - name: Found?
     type: if
@@ -36,7 +36,7 @@ steps:
   - name: Pass it on
     type: http
     method: PUT
-    url: https://tool.example.com/records/{{ encodeURIComponent($('Request').item.json.id) }}
+    url: https://tool.example.com/records/{{ $('Request').item.json.id }}
     credential: tool
     json: { status: "{{ $json.status }}" }
   - name: The page has changed

@@ -19,6 +19,6 @@ steps:
   - name: Record the decision
     type: http
     method: PUT
-    url: https://tool.example.com/requests/{{ encodeURIComponent($('Request').item.json.id) }}
+    url: https://tool.example.com/requests/{{ $('Request').item.json.id }}
     credential: tool
     json: { status: approved, by: "{{ $json.task?.by }}" }

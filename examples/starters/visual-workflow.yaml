@@ -24,6 +24,6 @@ steps:
   - name: Update the other tool
     type: http
     method: PUT # which can be sent again without harm
-    url: https://tool.example.com/records/{{ encodeURIComponent($('Request').item.json.id) }}
+    url: https://tool.example.com/records/{{ $('Request').item.json.id }}
     credential: tool
     json: "{{ $json }}"

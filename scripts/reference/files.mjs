@@ -23,7 +23,16 @@ export function referenceFiles(catalog) {
     ['schema/workflow.json', `${JSON.stringify(workflowJsonSchema(catalog), null, 2)}\n`],
     [`${FOLDER}/README.md`, index(kinds)],
     [`${FOLDER}/workflow.md`, page('Workflow', ['What a file has beside its `triggers` and `steps`.'], outer)],
-    [`${FOLDER}/limits.md`, text([NOTICE, '# Limits', 'Input past one is refused with a message.', limitsTable()])],
+    [
+      `${FOLDER}/limits.md`,
+      text([
+        NOTICE,
+        '# Limits',
+        'Input past one is refused with a message. Some are lowered in step with a small heap, so that the server refuses what it cannot hold; ' +
+          '`NODE_OPTIONS=--max-old-space-size=MEGABYTES` sets the heap.',
+        limitsTable(),
+      ]),
+    ],
     ...kinds.flatMap(({ kind, common, types }) => [
       [
         `${FOLDER}/every-${kind}.md`,

@@ -17,8 +17,8 @@ export interface Session {
 }
 
 // A guesser is stopped at their own address first, long before the account's owner is kept out as well.
-const fromOneAddress = new Throttle(5);
-const fromAnywhere = new Throttle(50);
+const fromOneAddress = new Throttle(limits.wrongPasswordsPerAddress);
+const fromAnywhere = new Throttle(limits.wrongPasswords);
 
 export async function signIn(queries: Queries, caller: Caller, email: string, password: string): Promise<Session> {
   return startSession(queries, await prove(queries, caller, email, password));

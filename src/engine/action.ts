@@ -39,6 +39,7 @@ export function act(actor: Actor, item: number, call: number, action: Action): P
   const { history } = live.recorder;
   const id = `${planned.tag}-${run}-${item}-${action.name ?? call}`;
   if (!history.actions.has(id)) {
+    live.requireRoom();
     const { channel, destination, timeoutMs, request, secrets } = action;
     const at = live.ports.clock.now();
     const twin =

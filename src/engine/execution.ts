@@ -1,6 +1,6 @@
 import { type Failure, failureOf, MasarError } from '../workflow/error.ts';
 import type { Json } from '../workflow/json.ts';
-import { limits } from '../workflow/limits.ts';
+import { limitOf, limits } from '../workflow/limits.ts';
 import { Performance } from './action.ts';
 import { resultForParent } from './children.ts';
 import type { Cluster } from './cluster.ts';
@@ -142,7 +142,17 @@ export class Execution implements RecorderListener {
     if (lanes.waiting > 0) this.waits.drop(lanes);
   }
 
+  /** Asked before more is begun, since the result of what has been sent must always be recorded. */
+  requireRoom(): void {
+    if (this.recorder.history.weight <= limits.executionBytes) return;
+    throw new MasarError(
+      'too-large',
+      `the data of this execution is over ${limitOf('executionBytes', 'bytes')}; end its loop or its paging sooner, or pass large data as files`,
+    );
+  }
+
   requireRoomForRun(): void {
+    this.requireRoom();
     if (this.walk.finished.length <= limits.runsPerExecution) return;
     throw new MasarError(
       'too-many-runs',

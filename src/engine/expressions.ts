@@ -1,5 +1,6 @@
 import type { MasarError } from '../workflow/error.ts';
 import type { JsonObject } from '../workflow/json.ts';
+import type { Language } from '../workflow/languages/language.ts';
 import type { Batch, FinishedRun, Item } from './item.ts';
 
 /** What the expressions and code of one run of a step can see. */
@@ -51,5 +52,6 @@ export interface Template {
 }
 
 export interface Expressions {
-  compile(tree: JsonObject): Template;
+  /** Values among the text of a field that has a language are written so that they stay text. */
+  compile(tree: JsonObject, languageOf?: (field: string) => Language | undefined): Template;
 }

@@ -1,6 +1,7 @@
 import type { Failure } from '../workflow/error.ts';
 import { listOf } from '../workflow/fields.ts';
 import type { Json } from '../workflow/json.ts';
+import { weightOf } from '../workflow/size.ts';
 import { type Abridged, restore } from './abridge.ts';
 import { ActionState } from './action-state.ts';
 import {
@@ -23,6 +24,8 @@ type ChildEntry = Extract<Entry, { type: 'child' }>;
 type ReplayEntry = Extract<Entry, { type: 'replay' }>;
 
 const SIGNALS_WITH_SECRETS = [CHILD_SIGNAL, RESUME_SIGNAL, TASK_SIGNAL, VISITOR_SIGNAL];
+
+const WEIGHTS = { entry: 150, run: 500, item: 20 };
 
 /** The journal folded into what the engine needs to go on. A live execution and a recovered one hold the same. */
 export class History {
@@ -53,6 +56,8 @@ export class History {
   logLines = 0;
   /** Of the journal's text. */
   length = 0;
+  /** Its length, and a share for the objects that each entry and item is in memory. */
+  weight = 0;
   /** Only for a workflow in code. */
   named: NamedRuns | undefined;
   canceledBy: string | undefined;
@@ -69,7 +74,10 @@ export class History {
 
   static read(lines: readonly string[]): History {
     const history = History.of(lines.map((line) => JSON.parse(line) as Entry));
-    for (const { length } of lines) history.length += length;
+    for (const line of lines) {
+      history.length += line.length;
+      history.weight += weightOf(line);
+    }
     return history;
   }
 
@@ -80,12 +88,14 @@ export class History {
   }
 
   apply(entry: Entry): void {
+    this.weight += WEIGHTS.entry;
     switch (entry.type) {
       case 'start':
       case 'dismiss':
         break;
       case 'step':
         this.steps.push(entry);
+        this.weight += entry.outputs.reduce((sum, { length }) => sum + length * WEIGHTS.item, WEIGHTS.run);
         this.named?.end(entry);
         break;
       case 'begin':

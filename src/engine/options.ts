@@ -3,6 +3,8 @@ import type { Declaration } from '../workflow/declaration.ts';
 import { MasarError } from '../workflow/error.ts';
 import { explain, fieldOf } from '../workflow/issues.ts';
 import { isObject, type Json, type JsonObject, stringsIn, valueAt } from '../workflow/json.ts';
+import { USUAL_LANGUAGES } from '../workflow/languages/index.ts';
+import type { Language } from '../workflow/languages/language.ts';
 import { isTemplate } from '../workflow/template.ts';
 import type { Expressions, Filled, Scope, Template } from './expressions.ts';
 
@@ -42,8 +44,15 @@ export class Options {
   private readonly template: Template | undefined;
   private readonly deferred = new Map<string, Template>();
 
-  constructor(written: JsonObject, declaration: Declaration, expressions: Expressions) {
+  constructor(
+    written: JsonObject,
+    declaration: Declaration,
+    expressions: Expressions,
+    { verbatimValues = false } = {},
+  ) {
     this.written = written;
+    const languageOf = (field: string): Language | undefined =>
+      verbatimValues ? undefined : (declaration.languageOf?.(field, written) ?? USUAL_LANGUAGES.get(field));
     const { fields, defaults, deferred } = layoutOf(declaration);
     let upFront = written;
     for (const [field, path] of deferred) {
@@ -51,7 +60,7 @@ export class Options {
       if (upFront === written) upFront = structuredClone(written);
       const [holder, key] = [valueAt(upFront, path.slice(0, -1)), String(path.at(-1))];
       if (!isObject(holder) || holder[key] === undefined) continue;
-      this.deferred.set(field, expressions.compile({ [field]: holder[key] }));
+      this.deferred.set(field, expressions.compile({ [field]: holder[key] }, languageOf));
       delete holder[key];
     }
     const tree: JsonObject = {};
@@ -70,7 +79,7 @@ export class Options {
         this.fixed[name] = schema.parse(value);
       }
     }
-    this.template = this.changing.length > 0 ? expressions.compile(tree) : undefined;
+    this.template = this.changing.length > 0 ? expressions.compile(tree, languageOf) : undefined;
   }
 
   /** Evaluates the expressions for the first `count` items, crossing to the sandbox at most once. */

@@ -108,7 +108,7 @@ export class Plan {
         ...stepFields.parse(step),
         ...(step.tool && step.onError === 'branch' && { onError: 'continue' }),
         kind,
-        options: new Options(written, kind, expressions),
+        options: new Options(written, kind, expressions, this.settings),
         index,
         tag: tagOf(step.name),
         inputCount: inputCountOf(step, catalog),

@@ -1,5 +1,6 @@
 import { MasarError } from '../workflow/error.ts';
 import { limits } from '../workflow/limits.ts';
+import { weightOf } from '../workflow/size.ts';
 import type { GroupCommit, Writer } from './group-commit.ts';
 import type { History } from './history.ts';
 import type { Entry } from './journal.ts';
@@ -57,6 +58,7 @@ export class Recorder implements Writer {
     this.entries.push(text);
     this.history.apply(entry);
     this.history.length += text.length;
+    this.history.weight += weightOf(text);
     this.unwrittenLength += text.length;
     this.commits.join(this, this.unwrittenLength > 1_000_000);
   }

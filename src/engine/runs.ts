@@ -1,4 +1,6 @@
 // Turns a step's output into a journal entry, and a journal entry into items with their lineage.
+import { MasarError } from '../workflow/error.ts';
+import { excessInData, requireRoomForItems } from '../workflow/size.ts';
 import type { Batch, FinishedRun, Item, NewItem } from './item.ts';
 import { parentsOf } from './item.ts';
 import type { BeginEntry, ItemReference, StartEntry, StepEntry, StoredItem } from './journal.ts';
@@ -22,7 +24,11 @@ export function storeOutputs(outputs: Outputs, inputs: Inputs): StoredItem[][] {
     if (only && only.json === item.json && only.files === item.files) return refer(only);
     return { json: item.json, files: item.files, from: parents.length > 0 ? parents.map(refer) : undefined };
   };
-  return outputs.map((items) => items.map(store));
+  requireRoomForItems(outputs.reduce((sum, { length }) => sum + length, 0));
+  const stored = outputs.map((items) => items.map(store));
+  const excess = excessInData(stored);
+  if (excess) throw new MasarError('too-large', `its output ${excess}; pass large data as a file`);
+  return stored;
 }
 
 export function triggerRun({

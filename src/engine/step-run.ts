@@ -1,6 +1,7 @@
 import { failureOf, MasarError } from '../workflow/error.ts';
 import type { Json, JsonObject } from '../workflow/json.ts';
 import { limits } from '../workflow/limits.ts';
+import { requireRoomForItems } from '../workflow/size.ts';
 import { type Actor, act } from './action.ts';
 import { callWorkflow } from './children.ts';
 import { outputsAfterError, routeItemError, withErrorsApart, withoutWork } from './error-routing.ts';
@@ -160,6 +161,7 @@ export class StepRun implements StepContext, Actor {
     const { items } = this;
     const emissions: Emission[] = new Array(items.length);
     let next = 0;
+    let made = 0;
     const lane = async (): Promise<void> => {
       for (let index = next++; index < items.length; index = next++) {
         const item = items[index] as Item;
@@ -173,6 +175,11 @@ export class StepRun implements StepContext, Actor {
             throw MasarError.from(failure);
           }
           emissions[index] = routeItemError(this, item, failure);
+        }
+        const emitted = emissions[index];
+        if (Array.isArray(emitted)) {
+          made += emitted.length;
+          requireRoomForItems(made);
         }
         if (next < items.length && this.live.isTurnOver) await this.live.breathe();
       }

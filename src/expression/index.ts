@@ -13,5 +13,7 @@ export function createSandbox(sleep?: Sleep): Sandbox {
 }
 
 export function createExpressions(sandbox: Sandbox, readFile?: ReadFile): Expressions {
-  return { compile: (tree) => compileTemplate(tree, (slots) => evaluatorFor(sandbox, slots, readFile)) };
+  return {
+    compile: (tree, languageOf) => compileTemplate(tree, (slots) => evaluatorFor(sandbox, slots, readFile), languageOf),
+  };
 }

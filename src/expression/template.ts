@@ -2,9 +2,13 @@ import type { Filled, Scope, Template } from '../engine/expressions.ts';
 import { mapInTurns } from '../engine/turns.ts';
 import { MasarError, messageOf } from '../workflow/error.ts';
 import { formatPath, isObject, type Json, type JsonObject, type Path } from '../workflow/json.ts';
-import { isTemplate, quoteExpression, splitTemplate } from '../workflow/template.ts';
+import type { Language, Write } from '../workflow/languages/language.ts';
+import { limitOf, limits } from '../workflow/limits.ts';
+import { roomAfter } from '../workflow/size.ts';
+import { insideRaw, isTemplate, quoteExpression, splitTemplate } from '../workflow/template.ts';
 import { handedOver } from './fast/values.ts';
 import { createSlot, type Slot } from './slot.ts';
+import { writersFor } from './writers.ts';
 
 /** One expression to evaluate for one item. */
 export type Task = [slot: number, index: number];
@@ -15,11 +19,16 @@ export type Evaluate = (scope: Scope, tasks: Task[], extra: JsonObject | undefin
 /** Puts the values of an item's slots into a copy of the tree. */
 type Build = (values: unknown[]) => unknown;
 
-export function compileTemplate(tree: JsonObject, inSandbox: (slots: Slot[]) => Evaluate): Template {
+export function compileTemplate(
+  tree: JsonObject,
+  inSandbox: (slots: Slot[]) => Evaluate,
+  languageOf?: (field: string) => Language | undefined,
+): Template {
   const slots: Slot[] = [];
   let build: Build;
   try {
-    build = compileTree(tree, [], slots) ?? (() => tree);
+    build =
+      compileTree(tree, [], (text, field) => compileText(text, field, slots, languageOf?.(field))) ?? (() => tree);
   } catch (error) {
     if (!(error instanceof MasarError)) throw error;
     return { fill: (_, indexes) => indexes.map((item) => MasarError.from({ ...error.failure, item })) };
@@ -28,9 +37,10 @@ export function compileTemplate(tree: JsonObject, inSandbox: (slots: Slot[]) => 
 
   function finish(scope: Scope, index: number, values: unknown[]): Filled {
     for (let at = 0; at < values.length; at++) {
+      const { field, source, inText, write } = slots[at] as Slot;
+      if (write && !(values[at] instanceof Error)) values[at] = attempt(write, values[at] as string);
       const error = values[at];
       if (!(error instanceof Error)) continue;
-      const { field, source, inText } = slots[at] as Slot;
       const message = `${messageOf(error)} in ${quoteExpression(source)}`;
       // A reference that cannot be resolved, or a limit, fails the step even where other errors are swallowed.
       if (error instanceof MasarError) return new MasarError(error.code, message, { field, item: index });
@@ -45,10 +55,14 @@ export function compileTemplate(tree: JsonObject, inSandbox: (slots: Slot[]) => 
   return {
     fill(scope, indexes, extra) {
       const tasks: Task[] = [];
+      let room: number = limits.executionBytes;
       const evaluated = mapInTurns(indexes, (index) =>
-        slots.map(({ fast }, at) => {
+        slots.map(({ fast, copies, write }, at) => {
+          if (room < 0) return undefined;
           try {
-            if (fast) return fast(scope, index, extra);
+            const value = fast ? fast(scope, index, extra) : handedOver;
+            if (copies || write) room = roomAfter(value, room);
+            if (value !== handedOver) return value;
           } catch (error) {
             if (error !== handedOver) return error;
           }
@@ -58,8 +72,9 @@ export function compileTemplate(tree: JsonObject, inSandbox: (slots: Slot[]) => 
       );
       const finishAll = (rows: unknown[][]): Filled[] | Promise<Filled[]> =>
         mapInTurns(rows, (values, row) => finish(scope, indexes[row] as number, values));
-      const complete = (rows: unknown[][]): Filled[] | Promise<Filled[]> =>
-        tasks.length === 0
+      const complete = (rows: unknown[][]): Filled[] | Promise<Filled[]> => {
+        if (room < 0) return new Array(indexes.length).fill(tooMuch());
+        return tasks.length === 0
           ? finishAll(rows)
           : evaluate(scope, tasks, extra).then((results) => {
               let next = 0;
@@ -67,17 +82,18 @@ export function compileTemplate(tree: JsonObject, inSandbox: (slots: Slot[]) => 
                 for (let at = 0; at < values.length; at++) if (values[at] === handedOver) values[at] = results[next++];
               return finishAll(rows);
             });
+      };
       return evaluated instanceof Promise ? evaluated.then(complete) : complete(evaluated);
     },
   };
 }
 
 /** Undefined for a part of the tree that holds no expression, which every copy then shares. */
-function compileTree(node: Json, path: Path, slots: Slot[]): Build | undefined {
-  if (typeof node === 'string') return isTemplate(node) ? compileText(node, formatPath(path), slots) : undefined;
+function compileTree(node: Json, path: Path, compile: (text: string, field: string) => Build): Build | undefined {
+  if (typeof node === 'string') return isTemplate(node) ? compile(node, formatPath(path)) : undefined;
   if (typeof node !== 'object' || node === null) return undefined;
   const changing = Object.entries(node).flatMap(([key, child]) => {
-    const build = compileTree(child, [...path, isObject(node) ? key : Number(key)], slots);
+    const build = compileTree(child, [...path, isObject(node) ? key : Number(key)], compile);
     return build ? [{ key, build }] : [];
   });
   if (changing.length === 0) return undefined;
@@ -89,11 +105,13 @@ function compileTree(node: Json, path: Path, slots: Slot[]): Build | undefined {
   };
 }
 
-function compileText(text: string, field: string, slots: Slot[]): Build {
+function compileText(text: string, field: string, slots: Slot[], language: Language | undefined): Build {
   const parts = splitTemplate(text);
+  const writers = language ? writersFor(parts, language) : [];
   const pieces = parts.map((part) => {
     if (part.kind === 'broken') throw new MasarError('expression-syntax', part.syntaxError, { field });
-    return part.kind === 'literal' ? part.text : slots.push(createSlot(part, field, parts.length > 1)) - 1;
+    if (part.kind === 'literal') return part.text;
+    return slots.push({ ...createSlot(insideRaw(part) ?? part, field, parts.length > 1), write: writers.shift() }) - 1;
   });
   const [only] = pieces;
   if (pieces.length === 1 && typeof only === 'number') return (values) => values[only];
@@ -102,4 +120,19 @@ function compileText(text: string, field: string, slots: Slot[]): Build {
     for (const piece of pieces) filled += typeof piece === 'number' ? values[piece] : piece;
     return filled;
   };
+}
+
+function tooMuch(): MasarError {
+  return new MasarError(
+    'too-large',
+    `for all the items together, its expressions give more than ${limitOf('executionBytes', 'bytes')}`,
+  );
+}
+
+function attempt(write: Write, text: string): unknown {
+  try {
+    return write(text);
+  } catch (error) {
+    return error;
+  }
 }

@@ -1,8 +1,10 @@
 import { readFile, stat } from 'node:fs/promises';
+import { convertByLength } from '../steps/converter/converter.ts';
 import { MasarError, messageOf } from '../workflow/error.ts';
 import { textOfFile } from '../workflow/file-text.ts';
 import { nestsDeeperThan } from '../workflow/json.ts';
 import { limits } from '../workflow/limits.ts';
+import { excessInJson } from '../workflow/size.ts';
 import { type Parsed, parseJson, startsLikeJson } from './json-text.ts';
 
 const STARTS_LIKE_YAML = /^\s*(#|-|[\w$]+:)/;
@@ -23,13 +25,15 @@ export async function parseDocuments(whole: string, file = ''): Promise<Parsed> 
   const text = withoutFence(whole.replace(/^\uFEFF/, ''));
   if (text.trim() === '') throw new MasarError('bad-file', 'the file is empty');
   // YAML would accept some broken JSON and read it as something else, such as code with its line breaks gone.
-  const parsed =
-    startsLikeJson(text) || (/\.json$/i.test(file) && !STARTS_LIKE_YAML.test(text))
-      ? parseJson(text)
-      : { documents: (await import('./yaml-text.ts')).parseYaml(text) };
-  if (parsed.documents.some((document) => nestsDeeperThan(document, limits.nesting)))
+  if (startsLikeJson(text) || (/\.json$/i.test(file) && !STARTS_LIKE_YAML.test(text))) {
+    const excess = excessInJson(text, 'workflowFileValues');
+    if (excess) throw new MasarError('bad-file', `the file ${excess}`);
+    return parseJson(text);
+  }
+  const documents = await convertByLength('readYaml', text, text.length);
+  if (documents.some((document) => nestsDeeperThan(document, limits.nesting)))
     throw new MasarError('bad-file', `the file nests deeper than the limit of ${limits.nesting}`);
-  return parsed;
+  return { documents };
 }
 
 /** A workflow copied from a chat or a guide comes inside a Markdown fence. Every line keeps its number. */

@@ -76,8 +76,8 @@ describe('a file', () => {
     ['a.yaml', '#\rname: a\rname: b', 'line 3, column 1: this key is there twice'],
     ['a.yaml', 'name:\u00a0a\nsteps: []', 'there is a no-break space'],
     ['a.yaml', 'name: a\nwhen: */5', 'line 2, column 7: there is no anchor'],
-    ['a.yaml', bomb.join('\n'), 'its aliases repeat a part more often than the limit of 100'],
-    ['a.yaml', 'a: &a [*a]', 'nests deeper than the limit of 200'],
+    ['a.yaml', bomb.join('\n'), 'its aliases stand for more than the limit'],
+    ['a.yaml', 'a: &a [*a]', 'line 1, column 8: its aliases stand for more than the limit'],
   ])('is refused with its cause: %s, case %#', async (name, content, message) => {
     const [{ workflow, findings }] = await readFile(content, name);
     expect([workflow, findings[0].message]).toEqual([undefined, expect.stringContaining(message)]);

@@ -6,6 +6,7 @@ import type { Workflow } from '../workflow/definition.ts';
 import { failureOf, MasarError } from '../workflow/error.ts';
 import type { Finding } from '../workflow/finding.ts';
 import { isObject, type Json, valueAt } from '../workflow/json.ts';
+import { limits } from '../workflow/limits.ts';
 import { type Unsupported, unsupportedIn } from '../workflow/placeholder.ts';
 import { setupTasks } from '../workflow/setup.ts';
 import { DIAGRAM, isBindings, parseDocuments, readText } from './document.ts';
@@ -77,6 +78,8 @@ export async function readWorkflowText(
       isN8nCredential(entry) ? withSigningSecret(entry) : [entry],
     );
     if (entries.length === 0) throw new MasarError('bad-file', 'the file holds no workflow');
+    if (entries.length > limits.workflowsPerFile)
+      throw new MasarError('bad-file', `the file holds more workflows than the limit of ${limits.workflowsPerFile}`);
     await loadTypesIn(entries, catalog);
     const { name } = parse(file);
     const readings = entries.map((entry, index) =>

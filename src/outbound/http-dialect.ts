@@ -1,5 +1,6 @@
 // How one service reports errors and rate limits. It is data, kept with the request, so that every later send of an
 // action is judged alike, even one that a person orders after its step has finished.
+
 import type { Outcome } from '../engine/ports.ts';
 import { type Json, readJson, valueAt } from '../workflow/json.ts';
 import type { HttpReply } from './http-message.ts';

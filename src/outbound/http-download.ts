@@ -1,14 +1,16 @@
 // The body of a reply that is a file, is compressed, or is not in UTF-8.
+
 import { pipeline, type Readable, type Transform } from 'node:stream';
-import { createBrotliDecompress, createUnzip } from 'node:zlib';
+import { createBrotliDecompress, createUnzip, type Zlib, type ZlibOptions } from 'node:zlib';
 import type { Scrubber } from '../credentials/scrub.ts';
 import type { Blobs } from '../store/blobs.ts';
 import { MasarError, messageOf } from '../workflow/error.ts';
-import { limits } from '../workflow/limits.ts';
+import { limitOf, limits } from '../workflow/limits.ts';
+import { mostUnpacked } from '../workflow/size.ts';
 import { aboutFile, isFile, isText, textOf } from './http-content.ts';
 import type { HttpReply, HttpRequest } from './http-message.ts';
 
-const DECOMPRESSORS = new Map<string, () => Transform>([
+const DECOMPRESSORS = new Map<string, (options: ZlibOptions) => Transform & Zlib>([
   ['gzip', createUnzip],
   ['x-gzip', createUnzip],
   ['deflate', createUnzip],
@@ -34,20 +36,28 @@ export async function download(
   if (isFile(reply, keep)) {
     // To change bytes inside an archive or an image would ruin it.
     const kept = scrubber && (isText(reply) || reply.status >= 300) ? scrubber.scrubBytes(content) : content;
-    return { ...reply, headers, file: await blobs.put(upTo(limits.downloadBytes, kept), aboutFile(reply, url)) };
+    return { ...reply, headers, file: await blobs.put(upTo('downloadBytes', kept), aboutFile(reply, url)) };
   }
   const chunks: Buffer[] = [];
-  for await (const chunk of upTo(limits.replyBytes, content)) chunks.push(chunk);
+  for await (const chunk of upTo('replyBytes', content)) chunks.push(chunk);
   return { ...reply, headers, body: textOf(Buffer.concat(chunks), reply) };
 }
 
 async function* decompressed(source: Readable, encoding: string): AsyncGenerator<Buffer> {
   if (UNREAD_COMPRESSIONS.has(encoding) || encoding.includes(','))
     throw new MasarError('bad-reply', `the reply is compressed as ${encoding}; ask for gzip or br in Accept-Encoding`);
-  const decompressor = DECOMPRESSORS.get(encoding)?.();
+  const decompressor = DECOMPRESSORS.get(encoding)?.({ chunkSize: 1 << 18 });
+  if (!decompressor) return yield* source;
+  let size = 0;
   try {
-    yield* decompressor ? pipeline(source, decompressor, () => {}) : source;
+    for await (const chunk of pipeline(source, decompressor, () => {})) {
+      size += chunk.length;
+      const most = mostUnpacked(decompressor.bytesWritten);
+      if (size > most) throw new MasarError('bad-reply', `the reply unpacks to more than its limit of ${most} bytes`);
+      yield chunk;
+    }
   } catch (error) {
+    if (error instanceof MasarError) throw error;
     throw new MasarError(
       'bad-reply',
       `the reply claims to be compressed as ${encoding} but is not: ${messageOf(error)}`,
@@ -55,11 +65,14 @@ async function* decompressed(source: Readable, encoding: string): AsyncGenerator
   }
 }
 
-async function* upTo(limit: number, chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+export async function* upTo<Chunk extends Uint8Array>(
+  limit: 'downloadBytes' | 'replyBytes' | 'tokenReplyBytes',
+  chunks: AsyncIterable<Chunk>,
+): AsyncGenerator<Chunk> {
   let size = 0;
   for await (const chunk of chunks) {
     size += chunk.length;
-    if (size > limit) throw new MasarError('bad-reply', `the reply is over the limit of ${limit} bytes`);
+    if (size > limits[limit]) throw new MasarError('bad-reply', `the reply is over ${limitOf(limit, 'bytes')}`);
     yield chunk;
   }
 }

@@ -3,7 +3,7 @@ import { Readable } from 'node:stream';
 import type { Dispatcher } from 'undici';
 import type { FileHandle } from '../engine/item.ts';
 import { MasarError } from '../workflow/error.ts';
-import { limits } from '../workflow/limits.ts';
+import { limitOf, limits } from '../workflow/limits.ts';
 import { charsetOf, contentTypeOf, isFile, textOf } from './http-content.ts';
 import type { Download } from './http-download.ts';
 import type { HttpReply } from './http-message.ts';
@@ -84,7 +84,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
     if (this.stream) {
       if (!this.stream.push(chunk)) controller.pause();
     } else if (this.size <= limits.replyBytes) this.chunks.push(chunk);
-    else this.abandon(new MasarError('bad-reply', `the reply is over the limit of ${limits.replyBytes} bytes`));
+    else this.abandon(new MasarError('bad-reply', `the reply is over ${limitOf('replyBytes', 'bytes')}`));
   }
 
   onResponseEnd(): void {
@@ -116,8 +116,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
       hear(this.target.scrubber?.scrub(text) ?? text, this.reply);
     }
     this.chunks.push(chunk.subarray(end));
-    if (this.size > limits.replyBytes)
-      this.abandon(new Error(`the reply is over the limit of ${limits.replyBytes} bytes`));
+    if (this.size > limits.replyBytes) this.abandon(new Error(`the reply is over ${limitOf('replyBytes', 'bytes')}`));
   }
 
   private isPlainText(): boolean {

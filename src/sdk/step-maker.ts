@@ -1,4 +1,5 @@
 // `step`: turns each call of the function into a request to the conductor, and each ending back into a value.
+
 import { crc32 } from 'node:zlib';
 import type { Conductor, Request } from '../engine/conductor.ts';
 import { COMPENSATES, type StepEntry } from '../engine/journal.ts';
@@ -9,6 +10,7 @@ import type { Watch } from '../steps/tasks/ask.ts';
 import { idOf, type Workflow } from '../workflow/definition.ts';
 import { MasarError } from '../workflow/error.ts';
 import { isObject, type Json, type JsonObject } from '../workflow/json.ts';
+import { limits } from '../workflow/limits.ts';
 import { actionFor, type FunctionAction } from './action.ts';
 import type { Planner } from './built-in.ts';
 import { customOf } from './custom.ts';
@@ -25,7 +27,6 @@ import type { CodedWorkflow } from './workflow.ts';
 type Ended = { outputs: Item[][]; state?: Json | undefined };
 type Target = CodedWorkflow | string;
 
-const LONGEST_NAME = 500;
 const WHOLE = { split: false };
 
 /** Users see it as `Steps`, which has the exact types. */
@@ -181,8 +182,8 @@ export class StepMaker {
 
   private request<T>(request: Request, read: (ended: Ended) => T): Promise<T> {
     const { step } = request;
-    if (typeof step !== 'string' || step === '' || step.length > LONGEST_NAME)
-      throw new TypeError(`a step's first argument is its name, of up to ${LONGEST_NAME} characters`);
+    if (typeof step !== 'string' || step === '' || step.length > limits.nameLength)
+      throw new TypeError(`a step's first argument is its name, of up to ${limits.nameLength} characters`);
     if (this.root.live.plan.edgesFrom.has(step))
       throw new MasarError('bad-option', 'a trigger, or the function itself, has this name', { step });
     const ended = new Promise<T>((resolve, reject) =>

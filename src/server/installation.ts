@@ -1,6 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { connect } from 'node:net';
 import { resolve } from 'node:path';
+import { getHeapStatistics } from 'node:v8';
 import { requireVersionMayUse } from '../access/credential-rights.ts';
 import { publicUrl } from '../access/links.ts';
 import { Credentials } from '../credentials/credentials.ts';
@@ -23,7 +24,7 @@ import { MailChannel } from '../outbound/mail/channel.ts';
 import { McpChannel } from '../outbound/mcp/channel.ts';
 import type { Codebase } from '../sdk/codebase.ts';
 import { contentOf } from '../steps/code/content.ts';
-import { Converter } from '../steps/converter/converter.ts';
+import { converter } from '../steps/converter/converter.ts';
 import type { Services } from '../steps/define.ts';
 import { signedUrl } from '../steps/signed-url.ts';
 import { CredentialStore } from '../store/credentials.ts';
@@ -35,6 +36,7 @@ import { type DeskSettings, TaskDesk } from '../store/tasks/desk.ts';
 import { TriggerStore } from '../store/triggers/store.ts';
 import { Variables } from '../store/variables.ts';
 import { listOf } from '../workflow/fields.ts';
+import { fitLimitsTo } from '../workflow/limits.ts';
 import { catalog } from './catalog.ts';
 import { ImportedConnectors } from './imported-connectors.ts';
 import { keySource, passingKey, rotateKey, unlock } from './key.ts';
@@ -87,6 +89,7 @@ export function prepareFolder(data: string): string {
 }
 
 export async function openInstallation(settings: InstallationSettings): Promise<Installation> {
+  fitLimitsTo(getHeapStatistics().heap_size_limit);
   const { scratch } = settings;
   const { clock, random } = scratch ?? system;
   const folder = prepareFolder(settings.data);
@@ -110,7 +113,7 @@ export async function openInstallation(settings: InstallationSettings): Promise<
   const expressions = createExpressions(sandbox, (file) => contentOf(file, services.blobs));
   const services: Services = {
     blobs: await openBlobs(folder, settings.blobs),
-    converter: new Converter(),
+    converter,
     credentials,
     sandbox,
     expressions,
@@ -174,7 +177,7 @@ export async function openInstallation(settings: InstallationSettings): Promise<
   const rotate = (newKey: string | undefined): Promise<string | undefined> =>
     rotateKey(database, key, newKey).then(() => key.ownFile);
   async function close(): Promise<void> {
-    services.converter.close();
+    converter.close();
     await Promise.all([http.close(), browser.close(), databases.close(), sandbox.close()]);
     await database.close();
   }

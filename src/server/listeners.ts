@@ -105,7 +105,7 @@ export class Listeners {
     const definition = plan.version.workflow.triggers.find((each) => each.name === name) as TriggerDefinition;
     const kind = installation.catalog.triggers.get(definition.type) as Trigger;
     const services = servicesFor(plan.version, installation.services);
-    const expressions = new Options(optionsOf(definition, triggerFields), kind, services.expressions);
+    const expressions = new Options(optionsOf(definition, triggerFields), kind, services.expressions, plan.settings);
     const submitTest: typeof submit = async (_engine, event, waitMs) => {
       const unheard = queries.updateTable('listeners').where((row) => row.and({ id, heard: 0 }));
       if (!(await unheard.set({ heard: 1 }).returning('id').executeTakeFirst()))

@@ -127,7 +127,7 @@ export function activateTrigger(
 ): Activation {
   const kind = catalog.triggers.get(trigger.type);
   if (!kind?.activate) return {};
-  const expressions = new Options(optionsOf(trigger, triggerFields), kind, services.expressions);
+  const expressions = new Options(optionsOf(trigger, triggerFields), kind, services.expressions, plan.settings);
   const active = { name: trigger.name, plan, engine, store, options: expressions.fixed, expressions };
   const activation = kind.activate(active, servicesFor(plan.version, services));
   for (const route of activation.routes ?? []) route.of = { workflow: plan.version.workflowId, trigger: trigger.name };

@@ -5,7 +5,7 @@ import type { Blobs } from '../store/blobs.ts';
 import { MasarError } from '../workflow/error.ts';
 import { text } from '../workflow/fields.ts';
 import { valueAt } from '../workflow/json.ts';
-import { limits } from '../workflow/limits.ts';
+import { limitOf, limits } from '../workflow/limits.ts';
 import type { KeepOptions } from './text/result.ts';
 
 export const fileKey = text.optional().describe("Which of the item's files. Default: its only one, or `data`.");
@@ -48,7 +48,7 @@ export function nameOf({ fileName }: FileHandle): string {
 /** For a file whose content becomes fields, and so is held in memory. */
 export function parseable(file: FileHandle): FileHandle {
   if (file.size <= limits.parsedFileBytes) return file;
-  const size = `${file.size} bytes, and the limit for reading one is ${limits.parsedFileBytes}`;
+  const size = `${file.size} bytes, and is read only up to ${limitOf('parsedFileBytes', 'bytes')}`;
   throw new MasarError('too-large', `${nameOf(file)} has ${size}`);
 }
 

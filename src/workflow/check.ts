@@ -8,10 +8,12 @@ import {
   type Workflow,
   workflowSchema,
 } from './definition.ts';
+import { listOf } from './fields.ts';
 import type { Finding } from './finding.ts';
 import { graphOf } from './graph.ts';
 import { explain, fieldOf, type Issue, suggesting } from './issues.ts';
 import { formatPath, isObject, type Json, type JsonObject, type Path, stringsIn, valueAt } from './json.ts';
+import { limits } from './limits.ts';
 import { slipsIn } from './slips.ts';
 import { didYouMean } from './spelling.ts';
 import { inspectTemplate, isTemplate } from './template.ts';
@@ -31,6 +33,9 @@ interface Declared {
 /** Everything that is wrong with a document that claims to be a workflow. With no error, it is a `Workflow`. */
 export function checkWorkflow(document: Json, catalog: Catalog): Finding[] {
   const { code, ...written } = isObject(document) ? document : ({} as JsonObject);
+  // The schema would first find fault with each of them.
+  const field = ['triggers', 'steps'].find((key) => listOf(written[key]).length > limits.stepsPerWorkflow);
+  if (field) return [invalid({ field, message: `there are more than the limit of ${limits.stepsPerWorkflow}` })];
   const parsed = workflowSchema.safeParse(code ? written : document, suggesting(document));
   if (!parsed.success) return explain(parsed.error.issues, document).map((issue) => invalid(placed(issue, document)));
 

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import type { Effect } from './effect.ts';
 import { type JsonObject, stringsIn } from './json.ts';
+import type { LanguageOf } from './languages/language.ts';
 import type { Formula } from './template.ts';
 
 /** Something that keeps a workflow from being stored or published. */
@@ -21,6 +22,8 @@ export interface Declaration<Schema extends z.ZodObject = z.ZodObject> {
   literal?: readonly string[];
   /** Dotted paths of optional fields that the step evaluates itself, once it has the variables that they need. */
   deferred?: readonly string[];
+  /** For options that are markup or a query. `url`, `html` and `jsonText` are known without it. */
+  languageOf?: LanguageOf | undefined;
   /** Rules that span several options. It sees them as written: no defaults, and expressions not evaluated. */
   check?(written: JsonObject, whole: Readonly<Record<string, unknown>>): Problem[];
   /** Mistakes in source code among the options. They weigh as much as mistakes in expressions. */

@@ -7,7 +7,7 @@ import { rateLimitFields } from './rate-limit.ts';
 import { RISKS } from './review/advice.ts';
 import { inspectTemplate, isTemplate } from './template.ts';
 
-const name = z.string().min(1).max(500);
+const name = z.string().min(1).max(limits.nameLength);
 
 const source = z.union([
   name,
@@ -22,7 +22,7 @@ const source = z.union([
 ]);
 
 const retry = z.strictObject({
-  attempts: z.int().min(1).max(1000).default(5),
+  attempts: z.int().min(1).max(limits.retryAttempts).default(5),
   delay: duration.prefault('1s').describe('The wait before the second attempt.'),
   backoff: z.number().min(1).default(2).describe('What each further wait is multiplied by.'),
   within: duration.prefault('1h').describe('When all waiting ends in failure.'),
@@ -149,6 +149,12 @@ export const settingsSchema = z.strictObject({
     .default(false)
     .describe(
       'Where a date is compared or waited for, read it as JavaScript does: `01/02/2024` is in January, and a number is milliseconds.',
+    ),
+  verbatimValues: z
+    .boolean()
+    .default(false)
+    .describe(
+      'A value among the text of a URL, a page, JSON or a query is put in as it is, and so can change its meaning.',
     ),
   retention: duration
     .prefault('30d')

@@ -1,3 +1,4 @@
+import { parseWithinLimits } from './size.ts';
 import { shortened } from './text.ts';
 export type Json = null | boolean | number | string | Json[] | JsonObject;
 export type JsonObject = { [key: string]: Json };
@@ -64,10 +65,10 @@ export function quote(value: Json | undefined): string {
   return shortened(JSON.stringify(value) ?? 'nothing', 80);
 }
 
-/** Undefined for text that is not JSON. */
+/** Undefined for text that is not JSON, or is past the limits on it. */
 export function readJson(text: string): Json | undefined {
   try {
-    return JSON.parse(text);
+    return parseWithinLimits(text);
   } catch {
     return undefined;
   }

@@ -4,11 +4,19 @@ const DAY = 86_400_000;
 /** Every limit on size, nesting and time. Input past one is refused with a message that names it. */
 export const limits = {
   workflowFileBytes: 16 * MB,
-  /** How often YAML aliases may repeat one part of a file. */
-  yamlAliases: 100,
+  /** Values in one such file, and workflows or credentials. */
+  workflowFileValues: 2_000_000,
+  workflowsPerFile: 10_000,
+  /** Aliases in a YAML file. What they stand for may be as large as a file. */
+  yamlAliases: 10_000,
   /** The operations of an imported connector, with their references written out. */
   connectorBytes: 32 * MB,
   stepsPerWorkflow: 2000,
+  /** The name of a workflow, a step, a signal or a message. */
+  nameLength: 500,
+  /** Inputs of a merge, and events or categories that one step tells apart. */
+  portsPerStep: 100,
+  retryAttempts: 1000,
   bpmnFileBytes: 4 * MB,
   /** How deep the sub-processes of a diagram may nest. */
   bpmnNesting: 20,
@@ -18,10 +26,16 @@ export const limits = {
   messageKeptMs: 30 * DAY,
   /** How deep arrays and objects may nest in a workflow file, an event or a reply. */
   nesting: 200,
+  /** The same for what a step puts out, since steps wrap what they are given. */
+  outputNesting: 500,
+  /** Values in one JSON or XML body, reply or file. */
+  values: 20_000_000,
+
   /** The default for `--max-body`. */
   webhookBodyBytes: 16 * MB,
-  /** Files uploaded in one call to a webhook. */
+  /** Files uploaded in one call to a webhook or a form, and all its fields. */
   filesPerCall: 200,
+  fieldsPerCall: 100_000,
   /** Keys in one query or form that has any such as `a[b]`. */
   nestedKeys: 10_000,
   /** Fields on one page of a form, and choices in one field. */
@@ -41,6 +55,8 @@ export const limits = {
   tableRowsRead: 500_000,
   /** One value of a credential. */
   credentialValueBytes: MB,
+  /** The reply of an OAuth2 token service. */
+  tokenReplyBytes: MB,
   /** Connections that one process holds to another system's database, for each login. */
   databaseConnections: 10,
   /** Pages that one process has open in Chromium, and how long an unused page or browser is kept. */
@@ -59,11 +75,13 @@ export const limits = {
   conversionMs: 60_000,
   conversionMemoryBytes: 1536 * MB,
   conversionsAtOnce: 3,
+  /** A longer YAML file, feed or mail is read as a conversion too, and a longer chat reply is shown without Markdown. */
+  inlineLength: 131_072,
   /** Of one CSV file, sheet or HTML table. */
   rowsRead: 1_048_576,
   columnsRead: 16_384,
   cells: 20_000_000,
-  /** An archive may unpack to this size, or to this many times its own, up to the size of a download. */
+  /** An archive or a compressed download may unpack to this size, or to this many times its own, up to the size of a download. */
   unpackedBytes: 256 * MB,
   unpackedRatio: 200,
   archiveEntries: 10_000,
@@ -73,6 +91,13 @@ export const limits = {
   callerWaitMs: 25_000,
   /** The output of one run of a step, as JSON. */
   journalEntryBytes: 256 * MB,
+  /** The same with a share for each object in it. */
+  outputBytes: 512 * MB,
+  /** Items that one run of a step puts out, and fields that a split or a merge copies into them. */
+  itemsPerRun: 5_000_000,
+  copiedFields: 100_000_000,
+  /** All that one execution has recorded, with a share for each object in it. It must fit in memory to go on. */
+  executionBytes: 2048 * MB,
   /** Runs of steps in one execution, which ends a loop that has no exit. */
   runsPerExecution: 1_000_000,
   /** New items that one look at a source holds in memory. */
@@ -81,7 +106,7 @@ export const limits = {
   mailBytes: 64 * MB,
   /** Periods in one backfill. */
   backfillPeriods: 100_000,
-  /** Items that one merge makes by pairing. */
+  /** Items that one merge or comparison makes by pairing. */
   pairsPerMerge: 1_000_000,
   /** Tasks that one run of a step opens. */
   tasksPerRun: 1000,
@@ -100,7 +125,14 @@ export const limits = {
   /** Parts that one text is cut into for a model. */
   textChunks: 10_000,
   vectorsPerStore: 20_000,
+  /** Items that one step has a model work on at a time. */
+  modelCallsAtOnce: 100,
+  /** Time for holding an answer against a JSON Schema, whose patterns may backtrack. */
+  schemaCheckMs: 2000,
+  /** A formula that a model gives to the calculator. */
+  formulaLength: 2000,
   subWorkflowDepth: 50,
+  subWorkflowsAtOnce: 1000,
   /** How long a workflow in code may await something that is not a step. */
   outsideStepMs: 60_000,
   /** How long an execution waits for a process that has its code, before it is held. */
@@ -166,6 +198,11 @@ export const limits = {
   /** How long the editor listens for a test event. */
   listeningMs: 300_000,
   eventStreamsPerPerson: 50,
+  /** A stream of events is closed when its reader is this far behind. */
+  eventStreamUnreadBytes: MB,
+  /** A note, a reason or an address that is given to the API, and a text to search for. */
+  noteLength: 2000,
+  searchLength: 1000,
   /** Dead letters in one bulk replay, those that it may name by id, and how many it may begin in a second. */
   replayedAtOnce: 200_000,
   replayedById: 30_000,
@@ -174,9 +211,45 @@ export const limits = {
   seriesPoints: 2500,
   passwordLength: { least: 12, most: 1000 },
   passwordChecksWaiting: 20,
+  /** Wrong passwords for one account, from one address and from all, after which each further try must wait. */
+  wrongPasswordsPerAddress: 5,
+  wrongPasswords: 50,
   sessionMs: 7 * DAY,
   /** Shorter, so that someone whom the identity provider has shut out is soon out here too. */
   oidcSessionMs: DAY / 2,
   invitationMs: 7 * DAY,
   setupLinkMs: DAY,
 } as const;
+
+/** The heap that each byte, value or item under these limits takes. A heap with too little room for one lowers it. */
+export const heapPerUnit = {
+  workflowFileValues: 256,
+  values: 256,
+  replyBytes: 10,
+  parsedFileBytes: 10,
+  rowsRead: 1000,
+  tableRowsRead: 1000,
+  cells: 160,
+  itemsPerRun: 800,
+  copiedFields: 64,
+  outputBytes: 8,
+  executionBytes: 4,
+  sandboxResultBytes: 10,
+  sandboxResultValues: 200,
+} as const;
+
+type Fitted = keyof typeof heapPerUnit;
+
+const stated = { ...limits };
+
+/** So that a small server refuses what it cannot hold, instead of running out of memory. */
+export function fitLimitsTo(heapBytes: number): void {
+  for (const name of Object.keys(heapPerUnit) as Fitted[])
+    Object.assign(limits, { [name]: Math.min(stated[name], Math.floor(heapBytes / heapPerUnit[name])) });
+}
+
+/** For a message: the limit as it holds here, and how to raise one that was lowered. */
+export function limitOf(name: keyof typeof limits, unit: string): string {
+  const advice = limits[name] < stated[name] ? ' (a larger heap raises it: --max-old-space-size)' : '';
+  return `the limit of ${limits[name]} ${unit}${advice}`;
+}

@@ -4,10 +4,10 @@ import type { TriggerDefinition, Workflow } from './definition.ts';
 import { lackedBy } from './environment.ts';
 import { jsonValue } from './fields.ts';
 import { formatPath, type JsonObject, stringsIn, valueAt } from './json.ts';
+import { limits } from './limits.ts';
 import { isTemplate, splitTemplate } from './template.ts';
 
 export const PLACEHOLDER = 'placeholder';
-export const MOST_PLACEHOLDER_PORTS = 100;
 
 /** `type` is that of the imported node. */
 export type Unsupported = Problem & { type?: string };
@@ -21,8 +21,8 @@ export const placeholderDeclaration = {
     missing: z.array(z.string()).min(1).describe('What is not supported.'),
     original: jsonValue.describe('The node as it was imported.'),
     attachments: z.array(jsonValue).optional().describe('Its connections that carry no items, such as to a tool.'),
-    inputs: z.int().min(1).max(MOST_PLACEHOLDER_PORTS).default(1),
-    outputs: z.int().min(1).max(MOST_PLACEHOLDER_PORTS).default(1),
+    inputs: z.int().min(1).max(limits.portsPerStep).default(1),
+    outputs: z.int().min(1).max(limits.portsPerStep).default(1),
   }),
   literal: ['missing', 'original', 'attachments', 'inputs', 'outputs'],
   inputs: (written: JsonObject): number => Number(written.inputs ?? 1),

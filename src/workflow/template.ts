@@ -79,6 +79,13 @@ function parseUpToBraces(text: string): ExpressionPart | BrokenPart {
   return { kind: 'broken', syntaxError: `${problem} in ${quoteExpression(text.slice(0, text.indexOf('}}')))}` };
 }
 
+/** What is inside `raw()`, by which an author says that a value is markup; undefined for any other expression. */
+export function insideRaw({ source, tree }: ExpressionPart): ExpressionPart | undefined {
+  if (tree.type !== 'CallExpression' || !isVariable(tree.callee, 'raw')) return undefined;
+  const part = parseUpToBraces(`${source.slice(0, tree.callee.start)}${source.slice(tree.callee.end)}}}`);
+  return part.kind === 'expression' ? part : undefined;
+}
+
 export function formulaOf(value: unknown): Formula {
   return splitTemplate(String(value)).flatMap((part) => (part.kind === 'expression' ? [part.tree] : []));
 }
@@ -123,6 +130,12 @@ export function stepNamedBy(node: AnyNode): string | undefined {
 export function propertyNamedBy(node: AnyNode): string | undefined {
   if (node.type !== 'MemberExpression') return undefined;
   return !node.computed && node.property.type === 'Identifier' ? node.property.name : literalText(node.property);
+}
+
+/** The f of `f()` or `a.f()`; empty for anything else. */
+export function calleeOf(node: AnyNode): string {
+  if (node.type !== 'CallExpression') return '';
+  return node.callee.type === 'Identifier' ? node.callee.name : (propertyNamedBy(node.callee) ?? '');
 }
 
 export function isVariable(node: AnyNode, name: string): boolean {

@@ -1,6 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { PERMISSION_NAMES } from '../../src/access/roles.ts';
+import { urlOf } from '../../src/api/v1/client.ts';
+import { n8nRoutes } from '../../src/api/v1/n8n/index.ts';
+import { routes } from '../../src/api/v1/routes/index.ts';
 import { Masar } from '../support/masar.ts';
 import { startService } from '../support/service.ts';
 
@@ -12,6 +16,30 @@ const node = (name, type, typeVersion, parameters, rest) => ({
   parameters,
   ...rest,
 });
+
+/** What each route of the API that only reads gives an administrator, for every id that it might take. */
+async function readAll(masar, executions) {
+  await masar.ok('users', 'invite', 'ops@example.com', '--role', 'admin');
+  const scopes = PERMISSION_NAMES.join();
+  const token = (await masar.ok('tokens', 'create', 'all', '--for', 'ops@example.com', '--scopes', scopes)).trim();
+  const ids = ['key', 'login', ...executions.map(({ id }) => id)];
+  const answers = {};
+  for (const [all, headers] of [
+    [routes, { authorization: `Bearer ${token}` }],
+    [n8nRoutes, { 'x-n8n-api-key': token }],
+  ])
+    for (const { endpoint, input } of all.filter(({ endpoint }) =>
+      /^GET (?!.(events|catalog|openapi|examples))/.test(endpoint),
+    ))
+      for (const id of endpoint.includes(':id') ? ids : ['']) {
+        const given = { id, version: 'latest', step: 'Call', includeData: true };
+        const wanted = Object.fromEntries(Object.entries(given).filter(([name]) => name in input.shape));
+        const reply = await fetch(masar.url + urlOf(endpoint, wanted), { headers });
+        const place = reply.ok ? endpoint : 'refusals';
+        answers[place] = [answers[place], await reply.text()].join();
+      }
+  return answers;
+}
 
 test('planted secrets reach their service, which echoes them, and turn up nowhere else', async () => {
   const masar = Masar.forTest();
@@ -79,12 +107,21 @@ test('planted secrets reach their service, which echoes them, and turn up nowher
     masar.ok('export', '--all'),
     fetch(`${masar.url}/metrics`).then((reply) => reply.text()),
   ]);
+  const fromApi = await readAll(masar, executions);
+  expect(Object.keys(fromApi)).toEqual(
+    expect.arrayContaining([
+      'GET /executions/:id/items',
+      'GET /credentials/:id',
+      'GET /workflows/:id/export',
+      'GET /audit',
+    ]),
+  );
   // A kill leaves the write-ahead log to be searched too.
   await masar.stop('SIGKILL');
   const onDisk = readdirSync(masar.data, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'latin1'));
-  const places = { imported, replies, executions, printed, log: masar.log, onDisk };
+  const places = { imported, replies, executions, printed, log: masar.log, onDisk, ...fromApi };
   expect(Object.keys(places).filter((place) => JSON.stringify(places[place]).includes('planted'))).toEqual([]);
   expect(masar.log).toContain('dead letter');
   expect(onDisk.join()).toContain('[hidden]');

@@ -26,8 +26,6 @@ interface Listener {
 const LOOK_EVERY_MS = 500;
 /** Proxies drop a connection that stays silent. */
 const LOOKS_PER_HEARTBEAT = 30;
-/** One who reads too slowly is cut off, and starts afresh on connecting again. */
-const MOST_UNREAD_BYTES = 1024 * 1024;
 
 const streams = new WeakMap<Server, EventStream>();
 
@@ -94,7 +92,7 @@ export class EventStream {
   }
 
   private send({ stream }: Listener, text: string): void {
-    if (stream.readableLength > MOST_UNREAD_BYTES) stream.destroy();
+    if (stream.readableLength > limits.eventStreamUnreadBytes) stream.destroy();
     else if (text) stream.push(text);
   }
 

@@ -3,7 +3,7 @@ import { type Caller, requireAllowed } from '../../access/caller.ts';
 import type { Answer } from '../../triggers/define.ts';
 import { answerMcp } from '../../triggers/mcp/serve.ts';
 import { describeFailure, MasarError } from '../../workflow/error.ts';
-import { type Json, type JsonObject, nestsDeeperThan } from '../../workflow/json.ts';
+import type { Json, JsonObject } from '../../workflow/json.ts';
 import { jsonSchemaOf } from '../../workflow/json-schema.ts';
 import { limits } from '../../workflow/limits.ts';
 import { readBody } from '../body.ts';
@@ -50,8 +50,6 @@ export async function answerAssistant(context: Context, visit: Visit): Promise<A
     try {
       const route = TOOLS.get(name);
       if (!route) throw new MasarError('not-found', `there is no tool named ${name}`);
-      if (nestsDeeperThan(given, limits.nesting))
-        throw new MasarError('bad-input', `the arguments nest deeper than the limit of ${limits.nesting}`);
       return { content: [{ type: 'text', text: JSON.stringify(await invoke(route, context, () => given)) }] };
     } catch (error) {
       const { status, failure } = refusalOf(error);

@@ -1,9 +1,11 @@
 // Gathers a route's input from the path, the query and the body.
+
 import type { FastifyRequest } from 'fastify';
 import type { z } from 'zod';
 import { MasarError, messageOf } from '../../workflow/error.ts';
-import { isObject, type JsonObject, nestsDeeperThan, readJson } from '../../workflow/json.ts';
+import { isObject, type JsonObject, readJson } from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
+import { excessInJson } from '../../workflow/size.ts';
 import { readBody } from '../body.ts';
 import { partsOf } from './endpoint.ts';
 import type { Route } from './route.ts';
@@ -29,14 +31,15 @@ function typed(text: string | string[], field: z.ZodType): unknown {
 }
 
 function jsonIn(bytes: Buffer): JsonObject {
+  const text = new TextDecoder().decode(bytes);
+  const excess = excessInJson(text, 'workflowFileValues');
+  if (excess) throw new MasarError('bad-input', `the body ${excess}`);
   let body: unknown;
   try {
-    body = JSON.parse(new TextDecoder().decode(bytes) || '{}');
+    body = JSON.parse(text || '{}');
   } catch (error) {
     throw new MasarError('bad-input', `the body is not valid JSON: ${messageOf(error)}`);
   }
   if (!isObject(body)) throw new MasarError('bad-input', 'the body must be a JSON object');
-  if (nestsDeeperThan(body, limits.nesting))
-    throw new MasarError('bad-input', `the body nests deeper than the limit of ${limits.nesting}`);
   return body;
 }

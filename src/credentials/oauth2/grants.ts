@@ -1,6 +1,9 @@
 // The requests to a token service. This file is loaded on first use.
+
 import { sign } from 'node:crypto';
+import { text as readText } from 'node:stream/consumers';
 import * as client from 'openid-client';
+import { upTo } from '../../outbound/http-download.ts';
 import { MasarError, messageOf } from '../../workflow/error.ts';
 import { isObject, type JsonObject } from '../../workflow/json.ts';
 import type { Consent, Tokens } from '../credential.ts';
@@ -116,7 +119,7 @@ async function grant(
  * So the library sees just the tokens. An ID token is left out, since nobody is being logged in.
  */
 async function conforming(response: Response, scrubber: Scrubber): Promise<Response> {
-  const body = fieldsOf(await response.text());
+  const body = fieldsOf(response.body ? await readText(upTo('tokenReplyBytes', response.body)) : '');
   const { access_token, refresh_token, expires_in, expires, error, error_description } = body;
   if (!response.ok || typeof access_token !== 'string' || !access_token) {
     const said = [error, error_description].filter((each) => typeof each === 'string').join(': ');

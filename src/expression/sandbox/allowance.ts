@@ -1,5 +1,6 @@
 import { MasarError } from '../../workflow/error.ts';
-import { limits } from '../../workflow/limits.ts';
+import { limitOf, limits } from '../../workflow/limits.ts';
+import { measureJson } from '../../workflow/size.ts';
 
 export function inMegabytes(bytes: number): string {
   return `${bytes / 1024 / 1024} MB`;
@@ -12,22 +13,12 @@ export class Allowance {
 
   take(json: string): string {
     this.#length += json.length;
-    if (this.#length > limits.sandboxResultBytes) refuse(`is larger than ${inMegabytes(limits.sandboxResultBytes)}`);
-    let depth = 0;
-    let inString = false;
-    for (let at = 0; at < json.length; at++) {
-      const character = json[at];
-      if (character === '\\') at++;
-      else if (character === '"') inString = !inString;
-      else if (inString) continue;
-      else if (character === ',') this.#values++;
-      else if (character === ']' || character === '}') depth--;
-      else if (character === '[' || character === '{') {
-        this.#values++;
-        if (++depth > limits.nesting + envelopeDepth) refuse(`nests deeper than ${limits.nesting} levels`);
-      }
-    }
-    if (this.#values > limits.sandboxResultValues) refuse(`holds more than ${limits.sandboxResultValues} values`);
+    if (this.#length > limits.sandboxResultBytes) refuse(`is larger than ${limitOf('sandboxResultBytes', 'bytes')}`);
+    const { depth, values } = measureJson(json);
+    if (depth > limits.nesting + envelopeDepth) refuse(`nests deeper than ${limits.nesting} levels`);
+    this.#values += values;
+    if (this.#values > limits.sandboxResultValues)
+      refuse(`holds more than ${limitOf('sandboxResultValues', 'values')}`);
     return json;
   }
 }

@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { getHeapStatistics } from 'node:v8';
 import { parentPort, receiveMessageOnPort, workerData } from 'node:worker_threads';
 import { type Failure, MasarError, messageOf } from '../../workflow/error.ts';
-import { limits } from '../../workflow/limits.ts';
+import { fitLimitsTo, limits } from '../../workflow/limits.ts';
 import type { Library } from '../protocol.ts';
 import { answerWith } from '../thrown.ts';
 import { Allowance, inMegabytes } from './allowance.ts';
@@ -14,6 +15,8 @@ const { signals, answers, libraries: expected } = workerData as ThreadData;
 const libraries: readonly Library[] = ['luxon', 'jmespath', 'node', 'sql', 'feel'];
 const keptMemoryBytes = 128 * 1024 * 1024;
 const longestQuestion = 64 * 1024;
+
+fitLimitsTo(getHeapStatistics().heap_size_limit);
 
 let serve: Host = (name, text) => (name === 'bridge' ? JSON.stringify(answerWith(() => callBridge(text))) : '');
 const serveBridges = serve;

@@ -1,11 +1,13 @@
 // What a diagram does not say: which step does a task's work, and who is behind a lane.
+
 import { z } from 'zod';
+import { readYaml } from '../../steps/converter/read-yaml.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { jsonObject } from '../../workflow/fields.ts';
 import { firstIssue } from '../../workflow/issues.ts';
 import { isObject, type JsonObject } from '../../workflow/json.ts';
+import { limits } from '../../workflow/limits.ts';
 import { parseDocuments } from '../document.ts';
-import { parseYaml } from '../yaml-text.ts';
 import { attributeOf, type Element, extensionsOf, labelOf } from './model.ts';
 
 const schema = z.strictObject({
@@ -72,7 +74,12 @@ function boundInDiagram(element: Element): JsonObject | undefined {
     element.$attrs?.[`masar:${name}`];
   const [workflow, step] = [property('workflow'), property('step')];
   if (step === undefined) return workflow ? { workflow } : undefined;
-  const [written] = parseYaml(step);
+  if (step.length > limits.inlineLength)
+    throw new MasarError(
+      'bad-file',
+      `the step of "${element.id}" is over the limit of ${limits.inlineLength} characters; put it in the bindings file`,
+    );
+  const [written] = readYaml(step);
   if (isObject(written)) return written;
   throw new MasarError('bad-file', `masar:step of ${element.id} is not a step, such as { type: http, url: … }`);
 }

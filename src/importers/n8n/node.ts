@@ -1,11 +1,13 @@
 // One node becomes one step or trigger, or else a placeholder that says what is missing.
+
 import { checkNode } from '../../workflow/check.ts';
 import type { Catalog } from '../../workflow/declaration.ts';
 import { stepFields } from '../../workflow/definition.ts';
 import { describeFailure, messageOf } from '../../workflow/error.ts';
 import { explain, fieldOf } from '../../workflow/issues.ts';
 import { type JsonObject, plainJson } from '../../workflow/json.ts';
-import { MOST_PLACEHOLDER_PORTS, PLACEHOLDER } from '../../workflow/placeholder.ts';
+import { limits } from '../../workflow/limits.ts';
+import { PLACEHOLDER } from '../../workflow/placeholder.ts';
 import type { Attachments } from './attachments.ts';
 import type { N8nNode } from './file.ts';
 import { type Link, MAIN } from './links.ts';
@@ -109,5 +111,5 @@ function attempt(
 
 function portsFor(links: Link[], side: 'input' | 'output'): number {
   const highest = links.reduce((most, link) => (link.kind === MAIN ? Math.max(most, link[side]) : most), 0);
-  return Math.min(highest + 1, MOST_PLACEHOLDER_PORTS);
+  return Math.min(highest + 1, limits.portsPerStep);
 }

@@ -58,6 +58,7 @@ export function settingsOf(document: JsonObject, report: Report): Workflow['sett
     pullInputs: settings.executionOrder !== 'v1' || undefined,
     swallowExpressionErrors: true,
     monthFirst: true,
+    verbatimValues: true,
   };
 }
 

@@ -52,7 +52,7 @@ const TELEGRAM_LENGTH = 4096;
 function to(endpoint: string, options: JsonObject, values: JsonObject): Sending {
   const { origin, pathname, search } = new URL(endpoint);
   return {
-    step: { type: 'http', method: 'POST', url: `${origin}/{{ $json.path }}`, redirects: 0, ...options },
+    step: { type: 'http', method: 'POST', url: `${origin}/{{ raw($json.path) }}`, redirects: 0, ...options },
     values: { ...values, path: pathname.slice(1) + search },
   };
 }

@@ -7,6 +7,8 @@ import type { ExecutionRow } from '../../engine/store.ts';
 import { Walk } from '../../engine/walk.ts';
 import { countWrites } from '../../store/record.ts';
 import { MasarError } from '../../workflow/error.ts';
+import { limits } from '../../workflow/limits.ts';
+import { weightOf } from '../../workflow/size.ts';
 import type { Workplace } from '../workplace.ts';
 
 /** An execution read back from its journal, to be looked at and never changed. */
@@ -57,7 +59,9 @@ export async function openExecution({ ports, queries }: Workplace, id: string): 
   const masks = await masksOf(ports, stored.row);
   const shown = maskerOf(history, masks);
   const opened = { row: stored.row, plan, journal, history, walk: Walk.resume(plan, history), shown };
-  if (entries.reduce((bytes, { length }) => bytes + length, 0) >= KEPT_FROM_BYTES) {
+  const weight = entries.reduce((sum, line) => sum + weightOf(line), 0);
+  // Those that are kept must leave most of the heap to the executions that run.
+  if (weight >= KEPT_FROM_BYTES && weight * MOST_KEPT <= limits.executionBytes / 2) {
     for (const old of [...kept.keys()].slice(0, 1 - MOST_KEPT)) forgetExecution(old);
     kept.set(id, {
       opened,

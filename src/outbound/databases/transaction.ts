@@ -2,7 +2,7 @@ import type { Socket } from 'node:net';
 import type { Outcome, Sending } from '../../engine/ports.ts';
 import { MasarError, messageOf } from '../../workflow/error.ts';
 import { type Json, valueAt } from '../../workflow/json.ts';
-import { limits } from '../../workflow/limits.ts';
+import { limitOf, limits } from '../../workflow/limits.ts';
 import type { Connection } from './pool.ts';
 import type { DatabaseRequest } from './request.ts';
 import type { Driver } from './session.ts';
@@ -36,7 +36,7 @@ export class Watch {
   }
 
   readonly onRow = (): void => {
-    if (++this.rows === limits.rowsRead + 1) this.tooLarge(`${limits.rowsRead} rows`);
+    if (++this.rows === limits.rowsRead + 1) this.tooLarge(limitOf('rowsRead', 'rows'));
   };
 
   end(): void {
@@ -48,11 +48,11 @@ export class Watch {
   private readonly closed = (): void => void setImmediate(() => this.cut(new Error('the connection was closed')));
 
   private readonly weigh = (): void => {
-    if (this.socket.bytesRead - this.readBefore > limits.replyBytes) this.tooLarge(`${limits.replyBytes} bytes`);
+    if (this.socket.bytesRead - this.readBefore > limits.replyBytes) this.tooLarge(limitOf('replyBytes', 'bytes'));
   };
 
   private tooLarge(limit: string): void {
-    this.cut(new MasarError('too-large', `the result is over the limit of ${limit}; ask for less at a time`));
+    this.cut(new MasarError('too-large', `the result is over ${limit}; ask for less at a time`));
   }
 
   private cut(error: Error): void {

@@ -1,4 +1,5 @@
 // Greets an MCP server, makes one call, and says whether that call may have been applied.
+
 import { PassThrough, Readable } from 'node:stream';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js';
@@ -9,6 +10,7 @@ import type { Blobs } from '../../store/blobs.ts';
 import { messageOf } from '../../workflow/error.ts';
 import type { Json, JsonObject } from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
+import { excessInJson } from '../../workflow/size.ts';
 import type { Listening } from '../http-exchange.ts';
 import type { HttpReply, HttpRequest } from '../http-message.ts';
 import type { McpRequest } from './channel.ts';
@@ -33,6 +35,8 @@ export class Session {
   private readonly ending = new AbortController();
   private callHasLeft = false;
   private setback: Setback | undefined;
+  /** Why a reply was not read. */
+  private excess: string | undefined;
 
   constructor(http: Channel, blobs: Blobs, request: McpRequest, sending: Sending) {
     this.http = http;
@@ -63,9 +67,9 @@ export class Session {
 
   private outcomeOf(error: unknown): Setback {
     const code = error instanceof McpError ? error.code : 0;
-    const message = `${new URL(this.request.server.url).host}: ${messageOf(error)}`;
+    const message = `${new URL(this.request.server.url).host}: ${this.excess ?? messageOf(error)}`;
     if (this.callHasLeft) return { kind: REFUSALS.includes(code) ? 'permanent' : 'unknown', message };
-    return { kind: LOST.includes(code) ? 'temporary' : 'permanent', message };
+    return { kind: LOST.includes(code) && !this.excess ? 'temporary' : 'permanent', message };
   }
 
   private async list(): Promise<Json> {
@@ -112,18 +116,23 @@ export class Session {
       let events: PassThrough | undefined;
       const listening: Listening = {
         signal: this.ending.signal,
-        hear(text, reply) {
+        hear: (text, reply) => {
           if (!events) {
             events = new PassThrough();
             resolve(responseOf(reply, Readable.toWeb(events) as ReadableStream));
           }
-          events.write(text);
+          if (this.canRead(text)) events.write(text);
         },
       };
       const sending = { ...this.sending, listening };
       this.http.send(request, sending).then((outcome) => {
         if (events) return this.afterStream(events, isCall || method === 'GET');
-        if (outcome.kind === 'done') return resolve(responseOf(outcome.reply as HttpReply));
+        if (outcome.kind === 'done') {
+          const reply = outcome.reply as HttpReply;
+          return this.canRead(reply.body, reply.unreadable)
+            ? resolve(responseOf(reply))
+            : reject(new Error(this.excess));
+        }
         // Whatever became of a greeting, the call has not been made.
         const isHarmless = outcome.kind === 'unknown' && !this.callHasLeft;
         if (isCall || !this.callHasLeft)
@@ -131,6 +140,14 @@ export class Session {
         reject(new Error(outcome.message));
       }, reject);
     });
+  }
+
+  /** Ends the session at a reply that is over a limit. */
+  private canRead(text: string, unreadable?: string): boolean {
+    const excess = excessInJson(text);
+    this.excess ??= unreadable ?? (excess && `the reply ${excess}`);
+    if (this.excess) void this.client.close();
+    return !this.excess;
   }
 
   /** Once the stream that would carry the result has been read to its end, no result can come. */

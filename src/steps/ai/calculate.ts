@@ -3,9 +3,8 @@ import { z } from 'zod';
 import { MasarError } from '../../workflow/error.ts';
 import { text } from '../../workflow/fields.ts';
 import { quote, valueAt } from '../../workflow/json.ts';
+import { limits } from '../../workflow/limits.ts';
 import { defineStep } from '../define.ts';
-
-const LONGEST = 2000;
 
 const OPERATORS: Record<string, (a: number, b: number) => number> = {
   '+': (a, b) => a + b,
@@ -33,7 +32,9 @@ function resultOf(formula: string): number {
     .replace(/(^|[(,])\s*-/g, '$10-');
   let result = Number.NaN;
   try {
-    const tree = source.length <= LONGEST && parseExpressionAt(source, 0, { ecmaVersion: 2020, preserveParens: true });
+    const tree =
+      source.length <= limits.formulaLength &&
+      parseExpressionAt(source, 0, { ecmaVersion: 2020, preserveParens: true });
     if (tree && tree.end === source.length) result = numberOf(tree);
   } catch {
     // It is refused below.

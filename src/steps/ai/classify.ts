@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { text } from '../../workflow/fields.ts';
 import { isObject, type Json, type JsonObject } from '../../workflow/json.ts';
+import { limits } from '../../workflow/limits.ts';
 import { defineStep } from '../define.ts';
 import { setField } from '../field-path.ts';
 import { Conversation } from './conversation.ts';
@@ -18,7 +19,7 @@ const category = z.union([
 
 const options = z.strictObject({
   ...readingOptions,
-  categories: z.array(category).min(1).max(100).describe('Each has an output.'),
+  categories: z.array(category).min(1).max(limits.portsPerStep).describe('Each has an output.'),
   several: z.boolean().default(false).describe('An item may belong to several, and then leaves by each.'),
   whenNone: z
     .enum(['other', 'drop', 'choose'])

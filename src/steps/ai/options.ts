@@ -1,4 +1,5 @@
 // Options that the steps for models share.
+
 import { z } from 'zod';
 import { HTTP_KINDS } from '../../credentials/kinds/index.ts';
 import type { FileHandle, Item, NewItem } from '../../engine/item.ts';
@@ -8,6 +9,7 @@ import type { Problem } from '../../workflow/declaration.ts';
 import type { Effect } from '../../workflow/effect.ts';
 import { codeIn, duration, jsonObject, jsonValue, text, type Values } from '../../workflow/fields.ts';
 import { isObject, type Json, type JsonObject, plainJson, spelled } from '../../workflow/json.ts';
+import { limits } from '../../workflow/limits.ts';
 import { asBadReply } from '../connectors/service.ts';
 import { convert } from '../data/convert.ts';
 import { setField } from '../field-path.ts';
@@ -59,7 +61,12 @@ export const chatModel = connection.extend({
 export type Connection = z.output<typeof connection>;
 export type ChatModel = z.output<typeof chatModel>;
 
-export const concurrency = z.int().min(1).max(100).default(1).describe('How many items are worked on at a time.');
+export const concurrency = z
+  .int()
+  .min(1)
+  .max(limits.modelCallsAtOnce)
+  .default(1)
+  .describe('How many items are worked on at a time.');
 
 export const askingOptions = {
   model: chatModel.describe('Which model is asked, and how.'),

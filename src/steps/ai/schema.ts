@@ -1,4 +1,5 @@
 // Holding what a model wrote to a JSON Schema.
+import { runInNewContext } from 'node:vm';
 import { z } from 'zod';
 import { MasarError, messageOf } from '../../workflow/error.ts';
 import {
@@ -30,7 +31,8 @@ export function validatorOf(schema: JsonObject, field: string): z.ZodType {
 /** The value without the fields that the schema does not name, or what is wrong with it. */
 export function conform(value: Json, schema: JsonObject, field: string): { value: Json } | { problem: string } {
   if (nestsDeeperThan(value, limits.nesting)) return { problem: `it nests deeper than the limit of ${limits.nesting}` };
-  const { data, error } = validatorOf(schema, field).safeParse(pruned(value, schema));
+  const validator = validatorOf(schema, field);
+  const { data, error } = inTime(() => validator.safeParse(pruned(value, schema)), field);
   if (!error) return { value: data as Json };
   const problems = error.issues.map(({ path, message }) =>
     path.length > 0 ? `${formatPath(path)}: ${message}` : message,
@@ -89,4 +91,15 @@ export function plainest(schema: unknown): Json {
     );
   if (kind === 'number' || kind === 'integer') return minimum;
   return kind === 'boolean' ? true : 'OK';
+}
+
+/** Nothing else can interrupt a regular expression. No code of the user's runs here. */
+function inTime<Result>(check: () => Result, field: string): Result {
+  try {
+    return runInNewContext('check()', { check }, { timeout: limits.schemaCheckMs });
+  } catch (error) {
+    if (valueAt(error, ['code']) !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
+    const message = `checking the answer took longer than the limit of ${limits.schemaCheckMs} ms; does a pattern backtrack?`;
+    throw new MasarError('too-large', message, { field });
+  }
 }

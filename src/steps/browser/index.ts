@@ -4,6 +4,7 @@ import type { BrowserReply, BrowserRequest, Operation, Placed } from '../../outb
 import type { Effect } from '../../workflow/effect.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { formatPath, type JsonObject, stringsIn, valueAt } from '../../workflow/json.ts';
+import { urlLanguage } from '../../workflow/languages/index.ts';
 import { defineStep } from '../define.ts';
 import type { Family } from '../families.ts';
 import { outlineOf, requestEffect } from '../http/effect.ts';
@@ -15,6 +16,7 @@ const browser = defineStep({
   summary: 'Works a web site in Chromium, once for each item. A last resort, for a system that has no API.',
   options: browserOptions,
   literal: ['readOnly'],
+  languageOf: (field) => (field.endsWith('.url') ? urlLanguage : undefined),
   check: checkBrowser,
   effect,
   run: (context) => context.each((_item, options, index) => visit(context, options, index)),

@@ -1,6 +1,9 @@
 // "Send and wait": a human task whose link goes out through a connector.
+
 import { z } from 'zod';
 import { text, type Values } from '../../workflow/fields.ts';
+import { htmlLanguage } from '../../workflow/languages/index.ts';
+import { optionIn } from '../../workflow/languages/language.ts';
 import { limits } from '../../workflow/limits.ts';
 import { askPeople, type Update } from '../tasks/ask.ts';
 import { checkDecisions, decisionOutputs, outcomeOfTask } from '../tasks/outcome.ts';
@@ -40,6 +43,7 @@ export function askOperation<Shape extends z.ZodRawShape>({ options, assignees, 
     safety: 'once',
     options: { ...(options as object), ...asking },
     literal: ['decisions', 'answersOnly'],
+    languageOf: optionIn('message', htmlLanguage, 'html'),
     atOnce: limits.tasksPerRun,
     outputs: (written) => (written.answersOnly ? ['main'] : decisionOutputs(written)),
     heededOutputs: (written) => (written.answersOnly || written.deadline === undefined ? [] : ['timeout']),

@@ -1,9 +1,12 @@
 // Queries in a service's own language, with a `?` for each value, so that data cannot change what they ask.
+
 import { z } from 'zod';
 import type { Problem } from '../../workflow/declaration.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { text } from '../../workflow/fields.ts';
 import type { Json } from '../../workflow/json.ts';
+import { oneTerm } from '../../workflow/languages/index.ts';
+import { everywhere } from '../../workflow/languages/language.ts';
 import { splitTemplate } from '../../workflow/template.ts';
 
 const DOUBLE = /"(?:[^"\\]|\\.)*"/.source;
@@ -35,6 +38,8 @@ export function filled(
     field: 'values',
   });
 }
+
+export const searchLanguage = everywhere(oneTerm);
 
 /** Refuses an expression between quotes. */
 export function checkQuotes(field: string, written: Json | undefined, syntax = SYNTAX.search): Problem[] {

@@ -4,6 +4,7 @@ import type { Trigger } from '../../triggers/define.ts';
 import { stepFields } from '../../workflow/definition.ts';
 import { CALL_IT_REPEATABLE } from '../../workflow/effect.ts';
 import { isObject, plainJson } from '../../workflow/json.ts';
+import type { LanguageOf } from '../../workflow/languages/language.ts';
 import type { Services, Step } from '../define.ts';
 import type { Family } from '../families.ts';
 import { requestOptions } from '../http/options.ts';
@@ -17,6 +18,8 @@ export interface Connector extends Service {
   /** Each becomes the type of step `name.operation`. */
   operations: Record<string, Operation>;
   triggers?: Trigger[];
+  /** For all its operations. */
+  languageOf?: LanguageOf;
 }
 
 type Options = { credential?: string; timeout: number; limit?: number };
@@ -38,7 +41,7 @@ export function connectionOptions({ title, credentials, anonymous }: Service) {
   };
 }
 
-function stepFor(service: Service, type: string, operation: Operation): Step {
+function stepFor(service: Omit<Connector, 'operations'>, type: string, operation: Operation): Step {
   const { summary, safety, looksUp, options, literal, check, outputs, heededOutputs } = operation;
   const taken = Object.keys(options).find((name) => name in stepFields.shape);
   if (taken) throw new Error(`${type} cannot have the option "${taken}", since every step has a field of that name`);
@@ -53,6 +56,7 @@ function stepFor(service: Service, type: string, operation: Operation): Step {
       remedy: CALL_IT_REPEATABLE,
     }),
     ...{ literal, check, outputs, heededOutputs },
+    languageOf: (field, written) => operation.languageOf?.(field, written) ?? service.languageOf?.(field, written),
     run: (context, services) => runOperation(service, operation, context, services),
   };
 }

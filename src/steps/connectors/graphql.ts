@@ -4,9 +4,10 @@ import type { ReplyRule } from '../../outbound/http-dialect.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { jsonValue, text } from '../../workflow/fields.ts';
 import type { JsonObject } from '../../workflow/json.ts';
+import { jsonLanguage } from '../../workflow/languages/index.ts';
 import { mapOf } from '../http/fields.ts';
 import { requestOptions } from '../http/options.ts';
-import { boundValues, checkQuotes, filled, SYNTAX } from './bound.ts';
+import { boundValues, checkQuotes, filled, SYNTAX, searchLanguage } from './bound.ts';
 import { defineConnector } from './define.ts';
 import { type Operation, operation } from './operation.ts';
 import type { Request } from './service.ts';
@@ -59,6 +60,7 @@ export const family = defineConnector({
   anonymous: true,
   headers: { Accept: 'application/json' },
   errors: { messages: ['errors.0.message'] },
+  languageOf: (field) => ({ query: searchLanguage, variables: jsonLanguage })[field],
   operations: {
     query: sending('Runs a query.', 'read'),
     mutate: sending('Runs a mutation.', 'once'),

@@ -1,6 +1,8 @@
 // LinkedIn's Posts API. Few apps may read posts back, so one that gets no reply is held in doubt.
+
 import { z } from 'zod';
 import { text } from '../../workflow/fields.ts';
+import { everywhere, optionIn } from '../../workflow/languages/language.ts';
 import { defineConnector } from './define.ts';
 import { type Call, operation } from './operation.ts';
 import type { Fields } from './service.ts';
@@ -23,9 +25,12 @@ async function upload(name: string, owner: string, headers: Fields, { api, file 
   return value.image;
 }
 
+const plain = (words: string): string => words.replace(RESERVED, '\\$&');
+
 export const family = defineConnector({
   name: 'linkedin',
   title: 'LinkedIn',
+  languageOf: optionIn('text', everywhere(plain), 'markup'),
   baseUrl: 'https://api.linkedin.com',
   credentials: ['oauth2', 'bearer'],
   headers: { 'x-restli-protocol-version': '2.0.0' },
@@ -56,7 +61,7 @@ export const family = defineConnector({
             author,
             visibility,
             lifecycleState: 'PUBLISHED',
-            commentary: markup ? text : text.replace(RESERVED, '\\$&'),
+            commentary: markup ? text : plain(text),
           },
           distribution: { feedDistribution: 'MAIN_FEED', targetEntities: [], thirdPartyDistributionChannels: [] },
           content: url

@@ -1,8 +1,11 @@
 // Supabase's tables, through its PostgREST API.
+
 import { z } from 'zod';
 import { MasarError } from '../../workflow/error.ts';
 import { text, type Values } from '../../workflow/fields.ts';
 import type { JsonObject } from '../../workflow/json.ts';
+import { queryLanguage } from '../../workflow/languages/index.ts';
+import { optionIn } from '../../workflow/languages/language.ts';
 import { fieldNames } from '../data/fields.ts';
 import { defineConnector } from './define.ts';
 import { type Entries, operation } from './operation.ts';
@@ -37,6 +40,7 @@ type Adding = Table & Parameters<typeof valuesOf>[0];
 export const family = defineConnector({
   name: 'supabase',
   title: 'Supabase',
+  languageOf: optionIn('filter', queryLanguage),
   credentials: ['custom', 'header'],
   errors: {
     messages: ['message', 'details', 'hint'],

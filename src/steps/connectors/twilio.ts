@@ -1,6 +1,9 @@
 // Twilio takes no key for a message or a call, so one that gets no reply is held in doubt.
+
 import { MasarError } from '../../workflow/error.ts';
 import { text } from '../../workflow/fields.ts';
+import { xmlLanguage } from '../../workflow/languages/index.ts';
+import { optionIn } from '../../workflow/languages/language.ts';
 import { html } from '../forms/html.ts';
 import { defineConnector } from './define.ts';
 import { type Call, operation } from './operation.ts';
@@ -29,6 +32,7 @@ async function create(list: string, form: Fields, options: Common, { services }:
 export const family = defineConnector({
   name: 'twilio',
   title: 'Twilio',
+  languageOf: optionIn('text', xmlLanguage, 'twiml'),
   baseUrl: 'https://api.twilio.com',
   credentials: ['basic'],
   errors: { messages: ['message'] },

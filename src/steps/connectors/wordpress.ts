@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import { jsonObject, text } from '../../workflow/fields.ts';
+import { htmlLanguage } from '../../workflow/languages/index.ts';
+import { optionIn } from '../../workflow/languages/language.ts';
 import { defineConnector } from './define.ts';
 import { operation } from './operation.ts';
 import { amongNewest } from './records.ts';
@@ -20,6 +22,7 @@ const oneOf = (options: { resource: string; record: string }): string =>
 export const family = defineConnector({
   name: 'wordpress',
   title: 'WordPress',
+  languageOf: optionIn('values.content', htmlLanguage),
   credentials: ['basic', 'bearer'],
   arrays: 'comma',
   errors: { messages: ['code', 'message'] },

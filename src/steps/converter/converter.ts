@@ -1,10 +1,12 @@
 // Parsers of pages, PDFs and spreadsheets cannot be interrupted, and a small file can make them run for hours or fill
 // the memory. So they run in processes of their own, which are ended at a limit while the server keeps answering.
+
 import { type ChildProcess, fork } from 'node:child_process';
 import { createRequire } from 'node:module';
+import { getHeapStatistics } from 'node:v8';
 import { type Failure, MasarError } from '../../workflow/error.ts';
 import { limits } from '../../workflow/limits.ts';
-import type { InputOf, JobName, ResultOf } from './jobs.ts';
+import { type InputOf, type JobName, jobs, type ResultOf } from './jobs.ts';
 
 export type Order = { job: JobName; input: unknown };
 export type Answer = { result: unknown } | { failure: Failure };
@@ -52,7 +54,7 @@ export class Converter {
 
   #start(): ChildProcess {
     const program = createRequire(import.meta.url).resolve('#dist/steps/converter/worker.js');
-    const child = fork(program, [String(this.#limits.conversionMemoryBytes)], {
+    const child = fork(program, [this.#limits.conversionMemoryBytes, getHeapStatistics().heap_size_limit].map(String), {
       env: { TZ: 'UTC' },
       execArgv: [],
       serialization: 'advanced',
@@ -95,4 +97,18 @@ export class Converter {
     clearTimeout(this.#idle.get(child));
     this.#idle.delete(child);
   }
+}
+
+export const converter = new Converter();
+
+/** For a parser whose time and memory grow in step with its text: only a long text is worth another process. */
+export async function convertByLength<Name extends JobName>(
+  job: Name,
+  input: InputOf<Name>,
+  length: number,
+): Promise<ResultOf<Name>> {
+  if (length > limits.inlineLength) return converter.run(job, input);
+  return (await (
+    await jobs[job]()
+  )(input as never)) as ResultOf<Name>;
 }

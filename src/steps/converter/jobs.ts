@@ -1,7 +1,10 @@
-/** What the converter can do. Each job loads its library on first use, and never in the server's own process. */
+/** What the converter can do. Each job loads its library on first use. */
 export const jobs = {
   extractHtml: async () => (await import('./extract-html.ts')).extractHtml,
   commonMark: async () => (await import('./common-mark.ts')).commonMark,
+  readFeed: async () => (await import('./read-feed.ts')).readFeed,
+  readMail: async () => (await import('./read-mail.ts')).readMail,
+  readYaml: async () => (await import('./read-yaml.ts')).readYaml,
   readPdf: async () => (await import('./read-pdf.ts')).readPdf,
   readWorkbook: async () => (await import('./read-workbook.ts')).readWorkbook,
   writeWorkbook: async () => (await import('./write-workbook.ts')).writeWorkbook,

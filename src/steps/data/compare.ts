@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import type { Item, NewItem } from '../../engine/item.ts';
-import { eachInTurns, isTurnOver, nextTurn } from '../../engine/turns.ts';
+import { eachInTurns, isTurnOver, mapInTurns, nextTurn } from '../../engine/turns.ts';
 import { type Json, type JsonObject, spelled, valueAt } from '../../workflow/json.ts';
 import { defineStep } from '../define.ts';
 import { getField, putField, putKey } from '../field-path.ts';
+import { requireRoomFor } from '../flow/merge/join.ts';
 import {
   allowAbsent,
   fieldNames,
@@ -56,10 +57,12 @@ export const compare = defineStep({
       else if (options.matches === 'all') candidates.get(key)?.push(b);
     });
 
+    const partnersOf = await mapInTurns(itemsA, (a) => candidates.get(pairingKey(a, 'a', options)));
+    requireRoomFor(partnersOf.reduce((sum, partners) => sum + (partners?.length ?? 0), 0));
     const [onlyA, same, different]: [NewItem[], NewItem[], NewItem[]] = [[], [], []];
     const paired = new Set<Item>();
-    for (const a of itemsA) {
-      const partners = candidates.get(pairingKey(a, 'a', options));
+    for (const [at, a] of itemsA.entries()) {
+      const partners = partnersOf[at];
       if (isTurnOver()) await nextTurn();
       if (!partners) onlyA.push(a);
       for (const b of partners ?? []) {

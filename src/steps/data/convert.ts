@@ -1,6 +1,8 @@
 import { createRequire } from 'node:module';
 import { z } from 'zod';
+import { MasarError } from '../../workflow/error.ts';
 import { coercible, isObject, type Json, spelled, stringOf } from '../../workflow/json.ts';
+import { parseWithinLimits } from '../../workflow/size.ts';
 
 // The lenient readers load only when some text is not strict JSON.
 const require = createRequire(import.meta.url);
@@ -37,8 +39,9 @@ function toBoolean(value: Json): boolean | undefined {
 
 function parse(text: string, tidy: (text: string) => string): Json | undefined {
   try {
-    return JSON.parse(text);
-  } catch {
+    return parseWithinLimits(text);
+  } catch (error) {
+    if (error instanceof MasarError) throw error;
     try {
       return JSON.parse(tidy(text));
     } catch {

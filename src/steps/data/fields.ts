@@ -5,7 +5,7 @@ import type { Item } from '../../engine/item.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { jsonObject } from '../../workflow/fields.ts';
 import type { Json, JsonObject } from '../../workflow/json.ts';
-import { limits } from '../../workflow/limits.ts';
+import { limitOf, limits } from '../../workflow/limits.ts';
 import { getField, putField, removeField } from '../field-path.ts';
 
 /** A list of names, or one text with commas between them. */
@@ -73,5 +73,5 @@ export function columnsOf(rows: readonly JsonObject[]): string[] {
   for (const row of rows) for (const name in row) names.add(name);
   if (names.size * rows.length <= limits.cells) return [...names];
   const size = `${rows.length} rows of ${names.size} columns`;
-  throw new MasarError('too-large', `${size} are more than the limit of ${limits.cells} cells`);
+  throw new MasarError('too-large', `${size} are more than ${limitOf('cells', 'cells')}`);
 }

@@ -3,6 +3,8 @@ import { type FileHandle, type Item, parentsOf } from '../../engine/item.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { jsonValue, text } from '../../workflow/fields.ts';
 import { isObject, type Json, type JsonObject, quote, spelled, valueAt } from '../../workflow/json.ts';
+import { jsonLanguage } from '../../workflow/languages/index.ts';
+import { optionIn } from '../../workflow/languages/language.ts';
 import { namedValuesIn } from '../../workflow/named-values.ts';
 import { formulaOf } from '../../workflow/template.ts';
 import { defineStep } from '../define.ts';
@@ -54,6 +56,7 @@ type Options = z.output<typeof options>;
 
 export const set = defineStep({
   type: 'set',
+  languageOf: optionIn('json', jsonLanguage),
   summary: 'Adds, changes and removes fields of each item. A field whose expression gives no value is left out.',
   options,
   formulaFor({ fields, json }, field) {

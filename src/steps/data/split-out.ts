@@ -3,6 +3,7 @@ import type { Item, NewItem } from '../../engine/item.ts';
 import { mapInTurns } from '../../engine/turns.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { isObject, type Json, type JsonObject, quote } from '../../workflow/json.ts';
+import { requireRoomForItems } from '../../workflow/size.ts';
 import { defineStep } from '../define.ts';
 import { getField, putKey } from '../field-path.ts';
 import { fieldNames, literalNames, withoutFields } from './fields.ts';
@@ -57,6 +58,7 @@ function split(item: Item, options: Options): NewItem[] | Promise<NewItem[]> {
   };
   const keptFiles = options.keepFiles ? item.files : undefined;
   const longest = lists.reduce<unknown[]>((best, list) => (list.length > best.length ? list : best), files);
+  requireRoomForItems(longest.length, Object.keys(others).length);
   return mapInTurns(longest, (_, index) => {
     const file = files[index];
     return { json: jsonAt(index), files: file ? Object.fromEntries([file]) : keptFiles, from: item };

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { MasarError, messageOf } from '../../workflow/error.ts';
-import { type JsonObject, nestsDeeperThan, plainJson } from '../../workflow/json.ts';
-import { limits } from '../../workflow/limits.ts';
+import { MasarError } from '../../workflow/error.ts';
+import type { JsonObject } from '../../workflow/json.ts';
+import { convertByLength } from '../converter/converter.ts';
 import { requestOptions } from '../http/options.ts';
 import { type Sender, sendRequest } from '../http/send.ts';
 
@@ -33,18 +33,8 @@ export async function readFeed(
   });
   if (!reply) return { entries: [], etag };
   const text = typeof reply.body === 'string' ? reply.body : '';
-  return { entries: await entriesIn(text, extraFields), etag: reply.headers.etag as string | undefined };
-}
-
-async function entriesIn(text: string, extraFields: string[]): Promise<JsonObject[]> {
-  const { default: Parser } = await import('rss-parser');
-  try {
-    const { items } = await new Parser({ customFields: { item: extraFields }, defaultRSS: 2 }).parseString(text);
-    if (nestsDeeperThan(items, limits.nesting)) throw new Error(`it nests deeper than the limit of ${limits.nesting}`);
-    // The parser's objects have no prototype, and hold `undefined`.
-    return plainJson(items);
-  } catch (error) {
-    const cause = /^\s*<(!doctype )?html/i.test(text) ? 'it is a web page' : messageOf(error).replaceAll('\n', ', ');
-    throw new MasarError('bad-reply', `the reply is not an RSS or Atom feed: ${cause}`);
-  }
+  return {
+    entries: await convertByLength('readFeed', { text, extraFields }, text.length),
+    etag: reply.headers.etag as string | undefined,
+  };
 }

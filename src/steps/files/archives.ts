@@ -1,4 +1,5 @@
 // Reads the entries of zip, gzip and tar files as streams, within the limits.
+
 import { isUtf8 } from 'node:buffer';
 import { pipeline, type Readable } from 'node:stream';
 import { crc32, createGunzip } from 'node:zlib';
@@ -7,6 +8,7 @@ import type { FileHandle } from '../../engine/item.ts';
 import type { Blobs } from '../../store/blobs.ts';
 import { MasarError, messageOf } from '../../workflow/error.ts';
 import { limits } from '../../workflow/limits.ts';
+import { mostUnpacked } from '../../workflow/size.ts';
 import { nameOf, startOf } from '../item-files.ts';
 
 export interface Entry {
@@ -26,7 +28,7 @@ export async function* entriesOf(blobs: Blobs, file: FileHandle): AsyncGenerator
   if (!start.startsWith('\x1f\x8b')) throw new MasarError('bad-file', `${nameOf(file)} is not a zip, gzip or tar file`);
   const unpacked = (): AsyncGenerator<Buffer> =>
     bounded(
-      pipeline(blobs.stream(file), createGunzip(), () => {}),
+      pipeline(blobs.stream(file), createGunzip({ chunkSize: 1 << 18 }), () => {}),
       file,
     );
   const peek = unpacked();
@@ -114,7 +116,7 @@ async function* bounded(content: Readable, file: FileHandle): AsyncGenerator<Buf
 }
 
 function requireSize(bytes: number, file: FileHandle): void {
-  const most = Math.min(limits.downloadBytes, Math.max(limits.unpackedBytes, file.size * limits.unpackedRatio));
+  const most = mostUnpacked(file.size);
   if (bytes > most)
     throw new MasarError('too-large', `${nameOf(file)} unpacks to more than its limit of ${most} bytes`);
 }

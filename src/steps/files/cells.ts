@@ -1,5 +1,5 @@
 import { MasarError } from '../../workflow/error.ts';
-import { limits } from '../../workflow/limits.ts';
+import { limitOf, limits } from '../../workflow/limits.ts';
 
 export type Cell = string | number | boolean | null;
 /** `number` counts from 1, as a spreadsheet program shows it. */
@@ -9,9 +9,8 @@ export type Row = { number: number; cells: Cell[] };
 export const SAMPLE_ROWS = 30;
 
 export function requireRoom(rows: number, cells: number): void {
-  if (rows > limits.rowsRead)
-    throw new MasarError('too-large', `there are more rows than the limit of ${limits.rowsRead}`);
-  if (cells > limits.cells) throw new MasarError('too-large', `there are more cells than the limit of ${limits.cells}`);
+  if (rows > limits.rowsRead) throw new MasarError('too-large', `there are more than ${limitOf('rowsRead', 'rows')}`);
+  if (cells > limits.cells) throw new MasarError('too-large', `there are more than ${limitOf('cells', 'cells')}`);
 }
 
 /** How many columns it takes to hold the row's last value. */

@@ -10,6 +10,7 @@ import { Folder } from '../../outbound/folder.ts';
 import { textOfPage } from '../converter/pdf-text.ts';
 
 vi.mock('../../workflow/limits.ts', async (original) => ({
+  ...(await original()),
   limits: { ...(await original()).limits, unpackedBytes: 1_000_000 },
 }));
 

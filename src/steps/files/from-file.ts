@@ -3,8 +3,8 @@ import type { FileHandle, Item, NewItem } from '../../engine/item.ts';
 import { mapInTurns, parseInTurn } from '../../engine/turns.ts';
 import { MasarError, messageOf } from '../../workflow/error.ts';
 import { listOf } from '../../workflow/fields.ts';
-import { isObject, type Json, nestsDeeperThan } from '../../workflow/json.ts';
-import { limits } from '../../workflow/limits.ts';
+import { isObject, type Json } from '../../workflow/json.ts';
+import { excessInJson } from '../../workflow/size.ts';
 import { defineStep } from '../define.ts';
 import { encoding, fileKey, findFile, nameOf, parseable, readText, requiredFile, withoutFile } from '../item-files.ts';
 import { resultOptions, withFields, withResult } from '../text/result.ts';
@@ -58,14 +58,13 @@ export function afterReading(item: Item, { file, keepSource }: z.output<typeof s
 }
 
 async function jsonIn(text: string, file: FileHandle): Promise<Json> {
-  let value: Json;
+  const excess = excessInJson(text);
+  if (excess) throw new MasarError('too-large', `${nameOf(file)} ${excess}`);
   try {
-    value = await parseInTurn(text);
+    return await parseInTurn(text);
   } catch (error) {
     const position = /at position (\d+)/.exec(messageOf(error))?.[1];
     const place = position ? ` at line ${text.slice(0, Number(position)).split('\n').length}` : '';
     throw new MasarError('bad-file', `${nameOf(file)} is not valid JSON${place}: ${messageOf(error)}`);
   }
-  if (!nestsDeeperThan(value, limits.nesting)) return value;
-  throw new MasarError('too-large', `${nameOf(file)} nests deeper than the limit of ${limits.nesting}`);
 }

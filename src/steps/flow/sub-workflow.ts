@@ -3,6 +3,7 @@ import { commonSourceOf, type Item, type NewItem } from '../../engine/item.ts';
 import type { StepContext } from '../../engine/step.ts';
 import { jsonValue, text } from '../../workflow/fields.ts';
 import type { JsonObject } from '../../workflow/json.ts';
+import { limits } from '../../workflow/limits.ts';
 import { count, namedValues } from '../data/fields.ts';
 import { defineStep } from '../define.ts';
 import { putKey } from '../field-path.ts';
@@ -16,7 +17,10 @@ const options = z.strictObject({
     .enum(['once', 'for-each-item'])
     .default('once')
     .describe('One execution with all the items, or one for each.'),
-  concurrency: count.pipe(z.int().min(1).max(1000)).default(1).describe('How many items are worked on at a time.'),
+  concurrency: count
+    .pipe(z.int().min(1).max(limits.subWorkflowsAtOnce))
+    .default(1)
+    .describe('How many items are worked on at a time.'),
   wait: z.boolean().default(true).describe('Go on with its result. Otherwise the items go on as soon as it is queued.'),
   fields: z
     .union([z.array(typedField), namedValues])

@@ -13,6 +13,8 @@ import type { Sent, Submission } from './validate.ts';
 
 /** Reads a body that a browser's form sends, with files or without. */
 export async function sentIn(body: Buffer, contentType = ''): Promise<Sent> {
+  const [, boundary] = /;\s*boundary="?([^";]+)/i.exec(contentType) ?? [];
+  requireFewFields(body, /^\s*multipart\//i.test(contentType) ? `--${boundary}` : '&');
   const { Response } = await import('undici');
   const parts = await new Response(body, { headers: { 'content-type': contentType } }).formData().catch(() => {
     throw new MasarError('bad-body', 'the body is not the form data that its Content-Type and boundary should give');
@@ -27,6 +29,14 @@ export async function sentIn(body: Buffer, contentType = ''): Promise<Sent> {
     addTo(sent, name, part);
   }
   return sent;
+}
+
+/** Counts them unread, since each takes a hundred times the memory of its bytes. */
+export function requireFewFields(body: Buffer | string, separator: string): void {
+  let fields = 0;
+  for (let at = body.indexOf(separator); at >= 0; at = body.indexOf(separator, at + 1))
+    if (++fields > limits.fieldsPerCall)
+      throw new MasarError('too-large', `the body has more fields than the limit of ${limits.fieldsPerCall}`);
 }
 
 /** For values that come as JSON, such as from a command. */

@@ -1,8 +1,10 @@
 // Names with values, as in a query, a form or the headers.
+
 import { toUSVString } from 'node:util';
 import { addTo } from '../../workflow/collections.ts';
 import { MasarError, messageOf } from '../../workflow/error.ts';
 import { asText, isObject, type Json, type JsonObject } from '../../workflow/json.ts';
+import { parseWithinLimits } from '../../workflow/size.ts';
 import type { RequestOptions } from './options.ts';
 
 export type Pair = [name: string, value: Json | undefined];
@@ -28,7 +30,7 @@ export function mapOf(fields: Json | undefined, field: string): JsonObject {
 
 export function parseJson(text: string, field: string): Json {
   try {
-    return JSON.parse(text);
+    return parseWithinLimits(text);
   } catch (error) {
     throw new MasarError('bad-json', `the text is not valid JSON: ${messageOf(error)}`, { field });
   }

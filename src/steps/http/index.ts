@@ -5,6 +5,7 @@ import { defineStep, type Services } from '../define.ts';
 import { isRelative, withBaseUrl } from './base-url.ts';
 import { BODIES } from './body.ts';
 import { httpEffect } from './effect.ts';
+import { languageOfRequest } from './languages.ts';
 import { type HttpOptions, httpOptions } from './options.ts';
 import { PAGE_FIELDS, Pager } from './pages.ts';
 import { itemsOf } from './reply.ts';
@@ -23,6 +24,7 @@ export const http = defineStep({
   literal: ['concurrency'],
   deferred: ['verify.found', 'verify.reply', ...PAGE_FIELDS],
   effect: httpEffect,
+  languageOf: languageOfRequest,
   check(written) {
     const [first, second] = BODIES.filter((name) => written[name] !== undefined);
     return second ? [{ field: second, message: `a request has one body, and this one also has ${first}` }] : [];

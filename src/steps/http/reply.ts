@@ -4,8 +4,8 @@ import type { HttpReply } from '../../outbound/http-message.ts';
 import type { Blobs } from '../../store/blobs.ts';
 import { MasarError, messageOf } from '../../workflow/error.ts';
 import { listOf } from '../../workflow/fields.ts';
-import { isObject, type Json, type JsonObject, nestsDeeperThan } from '../../workflow/json.ts';
-import { limits } from '../../workflow/limits.ts';
+import { isObject, type Json, type JsonObject } from '../../workflow/json.ts';
+import { excessInJson } from '../../workflow/size.ts';
 import type { ReplyOptions, RequestOptions } from './options.ts';
 
 export type Received = HttpReply & { inDoubt?: boolean | undefined };
@@ -82,15 +82,13 @@ function marked(json: JsonObject, { inDoubt }: Received): JsonObject {
 }
 
 function parsed(text: string): Json {
-  let value: Json;
+  const excess = excessInJson(text);
+  if (excess) throw new MasarError('bad-reply', `the reply ${excess}`);
   try {
-    value = JSON.parse(text);
+    return JSON.parse(text);
   } catch (error) {
     throw new MasarError('bad-reply', `the reply should be JSON but is not: ${messageOf(error)}`);
   }
-  if (nestsDeeperThan(value, limits.nesting))
-    throw new MasarError('bad-reply', `the reply nests deeper than the limit of ${limits.nesting}`);
-  return value;
 }
 
 export function parsedIfJson(text: string): Json {

@@ -1,4 +1,5 @@
 // The tools of other MCP servers.
+
 import { z } from 'zod';
 import type { FileHandle, NewItem } from '../../engine/item.ts';
 import type { StepContext } from '../../engine/step.ts';
@@ -7,6 +8,8 @@ import { CALL_IT_REPEATABLE, type Effect } from '../../workflow/effect.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { duration, text } from '../../workflow/fields.ts';
 import type { Json, JsonObject } from '../../workflow/json.ts';
+import { jsonLanguage } from '../../workflow/languages/index.ts';
+import { optionIn } from '../../workflow/languages/language.ts';
 import { objectOrText } from '../ai/options.ts';
 import { convert } from '../data/convert.ts';
 import { fieldNames } from '../data/fields.ts';
@@ -65,6 +68,7 @@ export const mcpTools = defineStep({
 
 export const mcpCall = defineStep({
   type: 'mcp.call',
+  languageOf: optionIn('arguments', jsonLanguage),
   summary: 'Calls one tool of an MCP server for each item, and gives its `content` and any `structuredContent`.',
   options: server.extend({
     call: text.describe('The name of the tool.'),

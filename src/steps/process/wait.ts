@@ -6,6 +6,7 @@ import type { Delivery } from '../../store/messages.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { text } from '../../workflow/fields.ts';
 import { isObject, type JsonObject } from '../../workflow/json.ts';
+import { limits } from '../../workflow/limits.ts';
 import { defineStep } from '../define.ts';
 import { moment, timeAt } from '../flow/wait.ts';
 import { operate } from '../state/operate.ts';
@@ -34,7 +35,7 @@ const event = z
   );
 
 const options = z.strictObject({
-  events: z.array(event).min(1).max(100).describe('What it waits for. The first to happen counts.'),
+  events: z.array(event).min(1).max(limits.portsPerStep).describe('What it waits for. The first to happen counts.'),
 });
 
 type Context = StepContext<z.output<typeof options>>;

@@ -1,6 +1,8 @@
 import { type JsonObject, jsonOrText, valueAt } from '../../workflow/json.ts';
+import { languageOfType } from '../../workflow/languages/index.ts';
 import { isTemplate } from '../../workflow/template.ts';
 import { defineStep } from '../define.ts';
+import { contentTypeIn } from '../http/languages.ts';
 import { checkReply, contentsIn, respondOptions } from './options.ts';
 import { headersOf, JSON_TYPE, type Reply, type ReplyHeaders, replyOf } from './reply.ts';
 import { signedToken } from './token.ts';
@@ -13,6 +15,8 @@ export const respond = defineStep({
   options: respondOptions,
   literal: ['outputReply'],
   evaluates: 'first',
+  languageOf: (field, { html, headers }) =>
+    field === 'body' ? languageOfType(contentTypeIn(headers) ?? (html && 'text/html')) : undefined,
   check: (written) =>
     // Data must not choose the key.
     typeof written.jwt === 'string' || isTemplate(String(valueAt(written.jwt, ['credential'])))

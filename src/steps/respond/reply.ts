@@ -1,6 +1,7 @@
 import type { FileHandle, NewItem } from '../../engine/item.ts';
 import { MasarError, messageOf } from '../../workflow/error.ts';
 import { type Json, valueAt } from '../../workflow/json.ts';
+import { parseWithinLimits } from '../../workflow/size.ts';
 import { getField, setField } from '../field-path.ts';
 import { type Content, isHeaderName, type ReplyOptions } from './options.ts';
 
@@ -83,7 +84,7 @@ function asTextOrJson(value: Json | undefined, { html }: ReplyOptions): Body {
 export function parsed(value: Json | undefined, field: string): Json | undefined {
   if (value === '' || value === null) return undefined;
   try {
-    return typeof value === 'string' ? JSON.parse(value) : value;
+    return typeof value === 'string' ? parseWithinLimits(value) : value;
   } catch (error) {
     throw new MasarError('bad-option', `not valid JSON: ${messageOf(error)}`, { field });
   }

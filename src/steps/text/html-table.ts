@@ -2,9 +2,9 @@ import { z } from 'zod';
 import { mapInTurns } from '../../engine/turns.ts';
 import { text } from '../../workflow/fields.ts';
 import { type Json, stringOf, valueAt } from '../../workflow/json.ts';
+import { escapeHtml, shownText } from '../../workflow/languages/html-text.ts';
 import { columnsOf, fieldNames } from '../data/fields.ts';
 import { defineStep } from '../define.ts';
-import { escapeHtml, shownText } from './html-text.ts';
 
 /** Mail programs drop style sheets, so each element carries its own. */
 const STYLES = {

@@ -2,10 +2,10 @@ import { z } from 'zod';
 import type { Template } from '../../engine/expressions.ts';
 import { MasarError } from '../../workflow/error.ts';
 import type { Json, JsonObject } from '../../workflow/json.ts';
-import { type ExpressionPart, isVariable, quoteExpression, splitTemplate } from '../../workflow/template.ts';
+import { placesBetween, writeAt } from '../../workflow/languages/html-places.ts';
+import { shownText } from '../../workflow/languages/html-text.ts';
+import { type ExpressionPart, insideRaw, quoteExpression, splitTemplate } from '../../workflow/template.ts';
 import { defineStep } from '../define.ts';
-import { placesBetween, writeAt } from './html-places.ts';
-import { shownText } from './html-text.ts';
 import { resultOptions, withResult } from './result.ts';
 
 type Write = (value: Json | undefined) => string;
@@ -66,9 +66,10 @@ function pageOf(written: JsonObject): Page {
     else return { pieces, gaps: [], syntaxError: part.syntaxError };
   }
   const places = placesBetween(pieces);
-  const gaps = expressions.map(({ source, tree }, at) => {
-    if (tree.type === 'CallExpression' && isVariable(tree.callee, 'raw'))
-      return { source: source.slice(0, tree.callee.start) + source.slice(tree.callee.end), write: shownText };
+  const gaps = expressions.map((part, at) => {
+    const raw = insideRaw(part);
+    const { source } = raw ?? part;
+    if (raw) return { source, write: shownText };
     const place = places[at] ?? 'tag';
     if (written.escape === false) return { source, write: String };
     return { source, write: place === 'tag' ? undefined : writeAt[place] };

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { nextTurn } from '../../engine/turns.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { isObject, type Json, type JsonObject } from '../../workflow/json.ts';
-import { limits } from '../../workflow/limits.ts';
+import { limitOf, limits } from '../../workflow/limits.ts';
 import { putKey } from '../field-path.ts';
 
 const CHARACTERS_PER_TURN = 65_536;
@@ -40,7 +40,7 @@ interface Element {
 export async function parseXml(xml: string, given: Partial<XmlShape> = {}): Promise<JsonObject> {
   const shape = { ...DEFAULT_SHAPE, ...given };
   if (xml.length > limits.parsedFileBytes)
-    throw new MasarError('too-large', `the XML is longer than the limit of ${limits.parsedFileBytes} characters`);
+    throw new MasarError('too-large', `the XML is longer than ${limitOf('parsedFileBytes', 'characters')}`);
   const parser = (await import('sax')).default.parser(true);
   const refuse = (cause: string): never => {
     throw new MasarError('bad-xml', `the XML cannot be read at line ${parser.line + 1}: ${cause}`);
@@ -50,7 +50,13 @@ export async function parseXml(xml: string, given: Partial<XmlShape> = {}): Prom
   let root: Json | undefined;
 
   parser.onerror = ({ message }) => refuse(String(message.split('\n')[0]));
+  let values = 0;
+  const count = (): void => {
+    if (++values > limits.values) refuse(`it holds more than ${limitOf('values', 'elements and attributes')}`);
+  };
+  parser.onattribute = count;
   parser.onopentag = ({ attributes }) => {
+    count();
     if (root !== undefined) refuse('there is a second root element');
     if (open.length === limits.nesting) refuse(`it nests deeper than the limit of ${limits.nesting}`);
     open.push({ fields: fieldsFrom(attributes as Record<string, string>, shape), text: '', hasCdata: false });

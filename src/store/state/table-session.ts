@@ -1,7 +1,7 @@
 // What one action does to data tables.
 import { MasarError } from '../../workflow/error.ts';
 import type { JsonObject } from '../../workflow/json.ts';
-import { limits } from '../../workflow/limits.ts';
+import { limitOf, limits } from '../../workflow/limits.ts';
 import type { Queries } from '../database.ts';
 import type { NewColumn } from './columns.ts';
 import {
@@ -55,7 +55,10 @@ export class TableSession {
     const found = operation.do === 'insert' ? [] : await rows.find(operation.search);
     this.rowsRead += found.length;
     if (this.rowsRead > limits.tableRowsRead)
-      throw new MasarError('too-large', `a step may read ${limits.tableRowsRead} rows at once; narrow the search`);
+      throw new MasarError(
+        'too-large',
+        `a step may read up to ${limitOf('tableRowsRead', 'rows')} at once; narrow the search`,
+      );
     if (operation.do === 'get') return found.map((row) => rows.toJson(row));
 
     const inserts = operation.do === 'insert' || (operation.do === 'upsert' && found.length === 0);

@@ -1,4 +1,5 @@
 // The one gate before whatever takes HTTP calls. It looks at the raw bytes, and lets nothing in that it cannot check.
+
 import type { Credentials } from '../../credentials/credentials.ts';
 import type { Ports } from '../../engine/ports.ts';
 import { messageOf } from '../../workflow/error.ts';

@@ -1,8 +1,10 @@
 // A mail as an item with files.
+
 import { posix } from 'node:path';
 import libmime from 'libmime';
-import { type AddressObject, type ParsedMail, simpleParser } from 'mailparser';
+import type { AddressObject, ParsedMail } from 'mailparser';
 import type { Files } from '../../engine/item.ts';
+import { convertByLength } from '../../steps/converter/converter.ts';
 import type { Blobs } from '../../store/blobs.ts';
 import { messageOf } from '../../workflow/error.ts';
 import { listOf } from '../../workflow/fields.ts';
@@ -25,7 +27,7 @@ export async function contentOf(
     skipTextToHtml: item !== 'parsed',
     skipHtmlToText: item === 'flat',
   };
-  const mail = await simpleParser(source, reading).catch((error: unknown) => {
+  const mail = await convertByLength('readMail', { source, reading }, source.length).catch((error: unknown) => {
     throw refusal(`cannot be parsed: ${messageOf(error)}`);
   });
 

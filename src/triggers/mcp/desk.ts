@@ -4,7 +4,7 @@ import type { Report } from '../../engine/ending.ts';
 import { submit } from '../../engine/intake.ts';
 import type { Services } from '../../steps/define.ts';
 import { MasarError } from '../../workflow/error.ts';
-import { isObject, type JsonObject, nestsDeeperThan } from '../../workflow/json.ts';
+import { isObject, type JsonObject } from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
 import type { ActiveTrigger, Answer, Call } from '../define.ts';
 import { type Gate, gateFor } from '../gate/index.ts';
@@ -79,8 +79,6 @@ export class McpDesk {
   }
 
   private start(json: JsonObject): Promise<Report> {
-    if (nestsDeeperThan(json, limits.nesting))
-      throw new MasarError('too-large', `the arguments nest deeper than the limit of ${limits.nesting}`);
     const { name, plan, engine } = this.trigger;
     const event = { plan, trigger: name, items: [{ json }] };
     return (this.trigger.submitTest ?? submit)(engine, event, limits.callerWaitMs);

@@ -1,9 +1,12 @@
 // Answers one POST of the MCP protocol. It keeps no session, so any process can take the next.
+
 import type { IncomingHttpHeaders } from 'node:http';
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js';
 import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
+import { MasarError } from '../../workflow/error.ts';
 import type { JsonObject } from '../../workflow/json.ts';
+import { excessInJson } from '../../workflow/size.ts';
 import type { Answer } from '../define.ts';
 
 /** Both give results in the protocol's form. */
@@ -15,6 +18,9 @@ export interface Offering {
 }
 
 export async function answerMcp(offering: Offering, headers: IncomingHttpHeaders, body: Buffer): Promise<Answer> {
+  const text = body.toString();
+  const excess = excessInJson(text);
+  if (excess) throw new MasarError('too-large', `the body ${excess}`);
   const { name, instructions } = offering;
   const server = new Server({ name, version: '1' }, { capabilities: { tools: {} }, instructions });
   server.setRequestHandler(ListToolsRequestSchema, () => offering.list());
@@ -29,7 +35,7 @@ export async function answerMcp(offering: Offering, headers: IncomingHttpHeaders
   const request = new Request('http://localhost/', {
     method: 'POST',
     headers: { ...Object.fromEntries(passed), accept: 'application/json, text/event-stream' },
-    body: body.toString(),
+    body: text,
   });
   try {
     const response = await transport.handleRequest(request);

@@ -3,6 +3,7 @@ import { lookUp } from '../../engine/intake.ts';
 import { html } from '../../steps/forms/html.ts';
 import { JSON_TYPE } from '../../steps/respond/reply.ts';
 import { isObject, type Json, jsonOrText } from '../../workflow/json.ts';
+import { limits } from '../../workflow/limits.ts';
 import type { ActiveTrigger } from '../define.ts';
 import type { ChatOptions } from './chat.ts';
 import type { Visit } from './visit.ts';
@@ -50,6 +51,7 @@ async function plain(text: string): Promise<string> {
 
 /** A picture would have the browser call whatever address a reply names, with whatever the reply put in it. */
 async function formatted(text: string): Promise<string> {
+  if (text.length > limits.inlineLength) return plain(text);
   const { default: markdownIt } = await import('markdown-it');
   const markup = markdownIt({ linkify: true, breaks: true }).disable('image').render(text);
   return markup.replaceAll('<a href=', '<a target="_blank" rel="noopener noreferrer" href=');

@@ -1,3 +1,4 @@
+import { languageOfRequest } from '../../steps/http/languages.ts';
 import { PAGE_FIELDS } from '../../steps/http/pages.ts';
 import type { Problem } from '../../workflow/declaration.ts';
 import { MasarError, messageOf } from '../../workflow/error.ts';
@@ -24,6 +25,7 @@ export const poll = definePoller({
   options: pollOptions,
   literal: Object.keys(pollOptions.shape).filter((name) => ![...REQUEST_FIELDS, 'pages'].includes(name)),
   deferred: PAGE_FIELDS,
+  languageOf: languageOfRequest,
   check: checkCursor,
   source: (trigger) => new HttpSource(trigger),
 });

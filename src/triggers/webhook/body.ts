@@ -1,13 +1,13 @@
 import { parse as parseForm } from 'node:querystring';
 import type { Files } from '../../engine/item.ts';
 import { LONG_TEXT, parseInTurn } from '../../engine/turns.ts';
-import { keep } from '../../steps/forms/sent.ts';
+import { keep, requireFewFields } from '../../steps/forms/sent.ts';
 import { parseXml } from '../../steps/text/xml-parse.ts';
 import type { Blobs } from '../../store/blobs.ts';
 import { MasarError, messageOf } from '../../workflow/error.ts';
 import { textOfFile } from '../../workflow/file-text.ts';
-import { type Json, type JsonObject, nestsDeeperThan } from '../../workflow/json.ts';
-import { limits } from '../../workflow/limits.ts';
+import type { Json, JsonObject } from '../../workflow/json.ts';
+import { excessInJson } from '../../workflow/size.ts';
 import { collect } from '../collect.ts';
 import type { Call } from '../define.ts';
 import { readMultipart } from './files.ts';
@@ -51,13 +51,14 @@ export async function contentOf(call: Call, options: BodyOptions, blobs: Blobs):
     try {
       const text = textOf(bytes, contentType, format, options);
       if (format === 'xml') content.body = await parseXml(text, options.parse === 'basic' ? BASIC_XML : {});
-      else
+      else {
+        requireReadable(text, format);
         content.body = format === 'json' && text.length >= LONG_TEXT ? await parseInTurn(text) : parsed(text, format);
+      }
     } catch (error) {
+      if (error instanceof MasarError && ['bad-body', 'too-large'].includes(error.code)) throw error;
       throw new MasarError('bad-body', `the body cannot be read as ${type}: ${messageOf(error)}`);
     }
-    if (nestsDeeperThan(content.body, limits.nesting))
-      throw new MasarError('bad-body', `the body nests deeper than the limit of ${limits.nesting}`);
   }
   if (options.nestKeys === 'all' && (format === 'form' || format === 'multipart'))
     content.body = nested(content.body as JsonObject);
@@ -84,6 +85,12 @@ function textOf(bytes: Buffer, contentType: string, format: Format, { parse }: B
   if (charset && charset.toLowerCase() !== 'utf-8') return new TextDecoder(charset).decode(bytes);
   if (parse === 'basic') return lossyUtf8.decode(bytes);
   return format === 'xml' && !charset ? textOfFile(bytes, 'it') : utf8.decode(bytes);
+}
+
+function requireReadable(text: string, format: Format): void {
+  if (format === 'form') requireFewFields(text, '&');
+  const excess = format === 'json' && excessInJson(text);
+  if (excess) throw new MasarError('bad-body', `the body ${excess}`);
 }
 
 function parsed(text: string, format: Format): Json {

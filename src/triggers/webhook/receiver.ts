@@ -7,6 +7,7 @@ import { type Failure, failureOf, MasarError } from '../../workflow/error.ts';
 import { listOf } from '../../workflow/fields.ts';
 import { isObject, type Json, type JsonObject } from '../../workflow/json.ts';
 import { secretsIn } from '../../workflow/secrets.ts';
+import { requireRoomForItems } from '../../workflow/size.ts';
 import { type ActiveTrigger, type Answer, type Call, jsonAnswer } from '../define.ts';
 import { eventScope } from '../event-scope.ts';
 import { type Gate, gateFor, type Pass } from '../gate/index.ts';
@@ -82,6 +83,7 @@ export class Receiver {
       const eventId = await expressions.evaluate('eventId', scope, 0);
       if (expressions.written.items === undefined) return { eventId };
       const made = listOf<Json>((await expressions.evaluate('items', scope, 0)) ?? null);
+      requireRoomForItems(made.length);
       if (!made.every(isObject))
         throw new MasarError('bad-option', 'expected an object or a list of objects', { field: 'items' });
       return { eventId, items: made.map((json) => ({ json, files: items[0]?.files })), unwanted: made.length === 0 };

@@ -67,7 +67,7 @@ const FOR_IMPORTS = new Set(
   firstOutputOnly formArrays groupsAsText groupsLast ignoreUnknownKeys isoDuration jsonFields jsonPieces jsonText keepEnd
   keepUnconverted lastRunOnly literalNames matchesFirst nestKeys numberFirst numbersOnly omitEmptyBody outputReply parseText
   pieces plainJsonOnly plainOrder pullInputs repairJson requireItem resendUnanswered reuseUrl showdown
-  swallowExpressionErrors tokens uniform verbatim wholeNumbersFirst`.split(/\s+/),
+  swallowExpressionErrors tokens uniform verbatim verbatimValues wholeNumbersFirst`.split(/\s+/),
 );
 
 export const isForImports = (name: string): boolean => FOR_IMPORTS.has(name);

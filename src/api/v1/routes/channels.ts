@@ -3,6 +3,7 @@ import { type Channel, listChannels, removeChannel, saveChannel } from '../../..
 import { CHANNEL_KINDS } from '../../../operations/channels/kinds.ts';
 import { countWaiting } from '../../../operations/channels/outbox.ts';
 import { testChannel } from '../../../operations/channels/trial.ts';
+import { limits } from '../../../workflow/limits.ts';
 import { email, nothing, time } from '../fields.ts';
 import { pageIn, pageSchema, paging } from '../paging.ts';
 import { defineRoute } from '../route.ts';
@@ -10,7 +11,7 @@ import { defineRoute } from '../route.ts';
 const name = z
   .string()
   .regex(/^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,63}$/u, 'expected up to 64 letters, digits, dots, dashes and underscores');
-const option = z.string().trim().min(1).max(2000).optional();
+const option = z.string().trim().min(1).max(limits.noteLength).optional();
 
 const settings = z.strictObject({
   name,

@@ -13,6 +13,7 @@ import {
 import { tryCredential } from '../../../operations/credentials/trial.ts';
 import { publishedUsers } from '../../../operations/credentials/use.ts';
 import type { JsonObject } from '../../../workflow/json.ts';
+import { limits } from '../../../workflow/limits.ts';
 import { rateLimit } from '../../../workflow/rate-limit.ts';
 import { givenTime, nothing, objectOf, time } from '../fields.ts';
 import { pageIn, pageSchema, paging } from '../paging.ts';
@@ -144,7 +145,11 @@ export const credentialRoutes = [
     summary: 'Use a credential once: read a URL, send a mail, or open a mailbox',
     permission: 'credentials:write',
     input: whichCredential.extend({
-      target: z.string().max(2000).optional().describe('The URL to read, or the address to send a mail from and to.'),
+      target: z
+        .string()
+        .max(limits.noteLength)
+        .optional()
+        .describe('The URL to read, or the address to send a mail from and to.'),
     }),
     output: z.object({ error: z.string().optional() }),
     audit: { action: 'credential.test', about: ({ id }) => ({ subject: id }) },

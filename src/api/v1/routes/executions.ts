@@ -1,4 +1,5 @@
 // The record. Whoever lacks `data:read` gets the same routes' outline, and none of their data.
+
 import { z } from 'zod';
 import { type Caller, requireAllowed } from '../../../access/caller.ts';
 import type { Entry } from '../../../engine/journal.ts';
@@ -10,6 +11,7 @@ import { type Progress, progressOf } from '../../../operations/executions/progre
 import { searchExecutions } from '../../../operations/executions/search.ts';
 import { doubtsOf, type ExecutionSummary, summarize, withoutData } from '../../../operations/executions/summary.ts';
 import { jsonValue } from '../../../workflow/fields.ts';
+import { limits } from '../../../workflow/limits.ts';
 import { byId, failure, givenTime, isoTime, objectOf, outline, time } from '../fields.ts';
 import { numberPaging, pageOf, pageSchema, paging } from '../paging.ts';
 import { defineRoute } from '../route.ts';
@@ -76,7 +78,11 @@ export const executionRoutes = [
       workflowId: z.string().optional(),
       deadLetters: z.boolean().optional(),
       cause: z.string().optional().describe('The dead letters of this group.'),
-      search: z.string().max(1000).optional().describe('A value in the event, or a label. Needs data:read.'),
+      search: z
+        .string()
+        .max(limits.searchLength)
+        .optional()
+        .describe('A value in the event, or a label. Needs data:read.'),
       ids: z.array(z.string()).optional(),
       from: givenTime.optional().describe('Those that started at or after this time.'),
       to: givenTime.optional().describe('Those that started before this time.'),

@@ -28,7 +28,7 @@ const settling = z.object({
   action: z.string().optional().describe('Which action, or `all`, when several are in doubt.'),
 });
 
-const dismissing = z.object({ reason: z.string().trim().min(1, 'say why').max(2000) });
+const dismissing = z.object({ reason: z.string().trim().min(1, 'say why').max(limits.noteLength) });
 
 async function replay(
   id: string,

@@ -4,6 +4,7 @@ import { type Entry, entriesFor, recordReview } from '../../../operations/workfl
 import { requireWorkflow } from '../../../operations/workflows/versions.ts';
 import type { Queries } from '../../../store/database.ts';
 import { listWorkflows, type WorkflowRow } from '../../../store/workflows.ts';
+import { limits } from '../../../workflow/limits.ts';
 import { shortened } from '../../../workflow/text.ts';
 import { finding, isoTime, time } from '../fields.ts';
 import { byName, pageIn, pageSchema, paging } from '../paging.ts';
@@ -95,7 +96,7 @@ export const registerRoutes = [
     endpoint: 'POST /register/:id/review',
     summary: "Record that a workflow's entry has been gone through, and is right",
     permission: 'workflows:write',
-    input: z.strictObject({ id: z.string(), note: z.string().trim().max(2000).optional() }),
+    input: z.strictObject({ id: z.string(), note: z.string().trim().max(limits.noteLength).optional() }),
     output: z.object({ version: z.string(), at: time, by: z.string() }),
     audit: {
       action: 'workflow.review',

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { sendSignal } from '../../../operations/executions/signals.ts';
 import { sendMessage } from '../../../operations/messages.ts';
 import { duration, jsonObject, jsonValue, text } from '../../../workflow/fields.ts';
+import { limits } from '../../../workflow/limits.ts';
 import { nothing } from '../fields.ts';
 import { defineRoute } from '../route.ts';
 
@@ -12,9 +13,14 @@ export const signalRoutes = [
     permission: 'executions:operate',
     input: z.strictObject({
       id: z.string(),
-      name: z.string().min(1).max(500),
+      name: z.string().min(1).max(limits.nameLength),
       payload: jsonValue.default(null),
-      key: z.string().min(1).max(500).optional().describe('Signals with one name and one key count once.'),
+      key: z
+        .string()
+        .min(1)
+        .max(limits.nameLength)
+        .optional()
+        .describe('Signals with one name and one key count once.'),
     }),
     output: nothing,
     audit: { action: 'execution.signal', about: ({ id, name }) => ({ subject: id, details: { name } }) },
@@ -31,12 +37,12 @@ export const signalRoutes = [
       'Send a message to the execution that waits for its name and key, or else start the workflow that it starts',
     permission: 'executions:operate',
     input: z.strictObject({
-      name: z.string().min(1).max(500),
+      name: z.string().min(1).max(limits.nameLength),
       key: text
         .optional()
         .describe("The correlation key, or an execution's id. A message that starts a workflow needs none."),
       payload: jsonObject.default({}).describe('Its fields are set on the items that wait.'),
-      id: z.string().min(1).max(500).optional().describe('Messages with one name and one id count once.'),
+      id: z.string().min(1).max(limits.nameLength).optional().describe('Messages with one name and one id count once.'),
       keepFor: duration
         .prefault('7d')
         .describe('How long it is kept if nothing waits for it yet. With `0s` it is refused.'),

@@ -17,7 +17,7 @@ export const upkeepRoutes = [
     summary: 'Find the executions that hold a value anywhere, reading for about a second at each call',
     permission: 'instance:manage',
     input: z.strictObject({
-      value: z.string().max(1000),
+      value: z.string().max(limits.searchLength),
       from: z.int().optional().describe('The `next` of the call before.'),
     }),
     output: changed.extend({

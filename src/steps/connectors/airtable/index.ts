@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { text } from '../../../workflow/fields.ts';
 import type { JsonObject } from '../../../workflow/json.ts';
+import { optionIn } from '../../../workflow/languages/language.ts';
 import { fieldNames } from '../../data/fields.ts';
-import { boundValues, checkQuotes, filled, SYNTAX } from '../bound.ts';
+import { boundValues, checkQuotes, filled, SYNTAX, searchLanguage } from '../bound.ts';
 import { defineConnector } from '../define.ts';
 import { limit, operation } from '../operation.ts';
 import { connectorPoller, pagesSince, type TimeCursor } from '../poller.ts';
@@ -66,6 +67,7 @@ const recordTrigger = connectorPoller<typeof watching, TimeCursor>(AIRTABLE, {
 });
 
 export const family = defineConnector({
+  languageOf: optionIn('formula', searchLanguage),
   ...AIRTABLE,
   triggers: [recordTrigger],
   operations: {

@@ -10,7 +10,7 @@ import { defineConnector } from '../define.ts';
 import { count, limit, operation } from '../operation.ts';
 import { ACTION_KEY, type Fields, GONE_IS_DONE, path, type Service } from '../service.ts';
 import { offByDefault, optionalText, succeeded, textList } from '../values.ts';
-import { messageBody, messageOptions, reading, wordsOf } from './message.ts';
+import { languageOf, messageBody, messageOptions, reading, wordsOf } from './message.ts';
 
 const DISCORD: Service = {
   name: 'discord',
@@ -57,6 +57,7 @@ function shown(whole: JsonObject, options: { brief: boolean }): Fields {
 
 const webhook = defineConnector({
   ...DISCORD,
+  languageOf,
   credentials: ['path', 'custom'],
   anonymous: true,
   operations: {
@@ -87,6 +88,7 @@ const webhook = defineConnector({
 
 const bot = defineConnector({
   ...DISCORD,
+  languageOf,
   operations: {
     send: operation({
       summary: 'Sends a message as a bot.',

@@ -1,6 +1,8 @@
 // A message, as a bot and a webhook both send it.
 import { listOf, type Values } from '../../../workflow/fields.ts';
 import { isObject, type Json } from '../../../workflow/json.ts';
+import { jsonLanguage } from '../../../workflow/languages/index.ts';
+import { everywhere, type LanguageOf } from '../../../workflow/languages/language.ts';
 import { dateIn } from '../dates.ts';
 import { type Call, count } from '../operation.ts';
 import type { Fields, Request, Sparse } from '../service.ts';
@@ -18,12 +20,27 @@ export function wordsOf(
   words: string | undefined,
   { markup, mentions }: { markup: boolean; mentions: boolean },
 ): Fields {
-  const plain = (mark: string, link?: string): string => link ?? (mentions && /[<>]/.test(mark) ? mark : `\\${mark}`);
   return {
-    content: markup ? words : words?.replace(LINK_OR_MARKUP, plain),
+    content: markup ? words : words && plain(words, mentions),
     allowed_mentions: mentions ? undefined : { parse: [] },
   };
 }
+
+function plain(words: string, mentions = false): string {
+  return words.replace(
+    LINK_OR_MARKUP,
+    (mark, link?: string) => link ?? (mentions && /[<>]/.test(mark) ? mark : `\\${mark}`),
+  );
+}
+
+export const languageOf: LanguageOf = (field, { markup, mentions }) => {
+  if (field === 'embeds' || field === 'fields') return jsonLanguage;
+  if (field !== 'text' && field !== 'message') return undefined;
+  // No escape keeps a mention from notifying, but a space of no width does.
+  const unheard = (words: string): string =>
+    mentions ? words.replace(/(?<=<)@|@(?=everyone|here)/g, '@\u200b') : words;
+  return everywhere((words) => unheard(markup ? plain(words) : words));
+};
 
 export const messageOptions = {
   text: optionalText.describe('Up to 2,000 characters.'),

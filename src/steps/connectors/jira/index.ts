@@ -2,10 +2,11 @@ import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { jsonValue, text } from '../../../workflow/fields.ts';
 import type { Json, JsonObject } from '../../../workflow/json.ts';
+import { optionIn } from '../../../workflow/languages/language.ts';
 import { fieldNames } from '../../data/fields.ts';
 import { parseJson } from '../../http/fields.ts';
 import { fileKey, keyOfFile } from '../../item-files.ts';
-import { boundValues, checkQuotes, filled } from '../bound.ts';
+import { boundValues, checkQuotes, filled, searchLanguage } from '../bound.ts';
 import { defineConnector } from '../define.ts';
 import { limit, operation } from '../operation.ts';
 import { amongNewest } from '../records.ts';
@@ -53,6 +54,7 @@ export const family = defineConnector({
         limit,
       },
       check: ({ query }) => checkQuotes('query', query),
+      languageOf: optionIn('query', searchLanguage),
       run: ({ query, values, fields = ['*navigable'], expand, server, limit }, { api }) =>
         api.list(
           {

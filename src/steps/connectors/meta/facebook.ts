@@ -1,5 +1,7 @@
+import { MasarError } from '../../../workflow/error.ts';
 import { text, type Values } from '../../../workflow/fields.ts';
 import { pairsOf } from '../../http/fields.ts';
+import { languageOfPairs } from '../../http/languages.ts';
 import { defineConnector } from '../define.ts';
 import { operation } from '../operation.ts';
 import type { Request } from '../service.ts';
@@ -16,6 +18,8 @@ const target = {
 
 function requestTo(options: Values<typeof target>): Request {
   const { node, edge, version } = options;
+  if (/(^|[/\\])(\.|%2e){1,2}($|[/\\?#])/i.test(`${node.trim()}/${edge?.trim()}`))
+    throw new MasarError('bad-option', 'dots would lead to another object', { field: 'node' });
   const pairs = (['moreParameters', 'parameters'] as const).flatMap((name) => pairsOf(options[name], name));
   // The Graph API takes lists and objects as JSON text.
   const query = Object.fromEntries(
@@ -32,6 +36,7 @@ function requestTo(options: Values<typeof target>): Request {
 export const family = defineConnector({
   ...META,
   name: 'facebook',
+  languageOf: (field, written) => (/^(moreP|p)arameters$/.test(field) ? languageOfPairs(written[field]) : undefined),
   title: 'Facebook Graph',
   operations: {
     get: operation({

@@ -1,4 +1,5 @@
 import { text } from '../../../workflow/fields.ts';
+import { optionIn } from '../../../workflow/languages/language.ts';
 import { intoFile } from '../../item-files.ts';
 import { defineConnector } from '../define.ts';
 import { limit, type Operation, operation, WithFiles } from '../operation.ts';
@@ -16,7 +17,7 @@ import {
   mailTrigger,
   selectionOf,
 } from './mailbox.ts';
-import { filter, OUTLOOK, owner, queryOf, rootOf, select, VALUES } from './service.ts';
+import { filter, filterLanguage, OUTLOOK, owner, queryOf, rootOf, select, VALUES } from './service.ts';
 
 const target = { ...owner, message: messageId };
 const folder = text.describe("A folder's id, or a name such as `inbox` or `archive`.");
@@ -36,6 +37,7 @@ function listing(summary: string, list: string): Operation {
 
 export const family = defineConnector({
   ...OUTLOOK,
+  languageOf: optionIn('filter', filterLanguage),
   triggers: [mailTrigger],
   operations: {
     ...composeOperations,

@@ -1,5 +1,8 @@
 // What the services of Microsoft Graph have in common.
+
 import type { JsonObject } from '../../../workflow/json.ts';
+import { oneTerm } from '../../../workflow/languages/index.ts';
+import { byPlace } from '../../../workflow/languages/language.ts';
 import { ACTION_KEY, type Fields, path, type Request, type Service } from '../service.ts';
 import { optionalText, textList } from '../values.ts';
 
@@ -26,7 +29,11 @@ export function rootOf({ mailbox }: { mailbox?: string | undefined }): string {
 }
 
 export const select = textList.default([]).describe('The fields to give. Default: all.');
-export const filter = optionalText.describe('An OData `$filter`, sent as it is.');
+export const filter = optionalText.describe('An OData `$filter`.');
+
+export const filterLanguage = byPlace((before) =>
+  before.split("'").length % 2 === 0 ? (value) => quoted(value).slice(1, -1) : oneTerm,
+);
 
 export function queryOf({ select, filter }: { select: string[]; filter?: string | undefined }): Fields {
   return { $select: select.join() || undefined, $filter: filter };

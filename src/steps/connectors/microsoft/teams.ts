@@ -1,7 +1,10 @@
 // A message in Teams cannot carry a hidden key, so a send that gets no reply is held in doubt.
+
 import { z } from 'zod';
 import { MasarError } from '../../../workflow/error.ts';
 import { text, type Values } from '../../../workflow/fields.ts';
+import { htmlLanguage } from '../../../workflow/languages/index.ts';
+import { optionIn } from '../../../workflow/languages/language.ts';
 import { askOperation } from '../ask.ts';
 import { dateIn, dateValue } from '../dates.ts';
 import { defineConnector } from '../define.ts';
@@ -39,6 +42,7 @@ function post(where: Place, content: string, isHtml: boolean): Request {
 
 export const family = defineConnector({
   ...TEAMS,
+  languageOf: optionIn('text', htmlLanguage, 'html'),
   operations: {
     send: operation({
       summary: 'Posts a message in a channel or a chat.',

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { jsonValue, text } from '../../../workflow/fields.ts';
 import type { JsonObject } from '../../../workflow/json.ts';
+import { jsonLanguage } from '../../../workflow/languages/index.ts';
+import { optionIn } from '../../../workflow/languages/language.ts';
 import { parseJson } from '../../http/fields.ts';
 import { boundValues, checkQuotes, filled, SYNTAX } from '../bound.ts';
 import type { Client } from '../client.ts';
@@ -64,6 +66,7 @@ export const family = defineConnector({
         limit,
       },
       check: ({ filter }) => checkQuotes('filter', filter, SYNTAX.json),
+      languageOf: optionIn('filter', jsonLanguage),
       async run({ database, where, match, filter, values, sort, download, shape, limit }, { api, context }) {
         const typeOf = await typesAt(
           api,

@@ -7,7 +7,7 @@ import { defineConnector } from '../define.ts';
 import { type Operation, operation, WithFiles } from '../operation.ts';
 import { offByDefault, optionalText, textList } from '../values.ts';
 import { channelOperations } from './channels.ts';
-import { escaped, messageOperations, reading } from './messages.ts';
+import { escaped, languageOf, messageOperations, reading } from './messages.ts';
 import { field, read, SLACK, timestamp, user, write } from './service.ts';
 
 type Shared = { url_private_download?: string; name?: string; mimetype?: string };
@@ -99,6 +99,7 @@ const readEvent = operation({
 
 export const family = defineConnector({
   ...SLACK,
+  languageOf,
   operations: {
     ...messageOperations,
     ...channelOperations,

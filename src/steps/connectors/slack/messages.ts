@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { text, type Values } from '../../../workflow/fields.ts';
 import { isObject, type JsonObject, valueAt } from '../../../workflow/json.ts';
+import { jsonLanguage } from '../../../workflow/languages/index.ts';
+import { everywhere, type LanguageOf } from '../../../workflow/languages/language.ts';
 import { askOperation } from '../ask.ts';
 import { dateIn, dateValue } from '../dates.ts';
 import { operation } from '../operation.ts';
@@ -21,8 +23,17 @@ type Reading = Values<typeof reading>;
 export function escaped(words: string, { markup, mentions }: Reading): string {
   if (mentions) return words;
   if (markup) return words.replace(/<(?=[@!])/g, '&lt;');
+  return plain(words);
+}
+
+function plain(words: string): string {
   return words.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 }
+
+export const languageOf: LanguageOf = (field, { markup, mentions }) => {
+  if (field === 'blocks' || field === 'attachments') return jsonLanguage;
+  return (field === 'text' || field === 'message') && (markup || mentions) ? everywhere(plain) : undefined;
+};
 
 const content = {
   text: optionalText.describe('The message. With `blocks`, what a notification shows.'),

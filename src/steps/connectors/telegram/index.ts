@@ -1,4 +1,5 @@
 // Telegram's Bot API. It cannot list what a bot has sent, so a send that gets no reply is held in doubt.
+
 import { z } from 'zod';
 import type { FileHandle } from '../../../engine/item.ts';
 import { MasarError } from '../../../workflow/error.ts';
@@ -9,6 +10,7 @@ import type { Client } from '../client.ts';
 import { defineConnector } from '../define.ts';
 import { count, operation, WithFiles } from '../operation.ts';
 import { optionalFlag, optionalText, structure, structureOf } from '../values.ts';
+import { languageOf } from './languages.ts';
 import { messageOperations } from './messages.ts';
 import { BOT, botCall, chat, doneIfAlready, TELEGRAM } from './service.ts';
 
@@ -37,6 +39,7 @@ async function fetchFile(api: Client, { result }: FileReply, mimeType: string | 
 
 export const family = defineConnector({
   ...TELEGRAM,
+  languageOf,
   operations: {
     ...messageOperations,
     'get-file': operation({

@@ -28,7 +28,11 @@ export async function mergeByFields(itemsA: Items, itemsB: Items, options: Merge
   if (keep === 'non-matches')
     return markSource && bothBrought ? [...marked(loneA, 'input1'), ...marked(loneB, 'input2')] : [...loneA, ...loneB];
 
-  requireRoomFor([...partners.values()].reduce((sum, { length }) => sum + length, 0));
+  requireRoomFor(
+    [...partners.values()].reduce((sum, { length }) => sum + length, 0),
+    itemsA,
+    itemsB,
+  );
   const keepsA = keep === 'all' || keep === 'all-a';
   const keepsB = keep === 'all' || keep === 'all-b';
   const alone = (a: Item | undefined, b?: Item): NewItem =>

@@ -1,6 +1,8 @@
 import type { Item, NewItem } from '../../../engine/item.ts';
 import { mapInTurns } from '../../../engine/turns.ts';
 import { MasarError } from '../../../workflow/error.ts';
+import { oneWord } from '../../../workflow/languages/index.ts';
+import { everywhere, optionIn } from '../../../workflow/languages/language.ts';
 import { defineStep } from '../../define.ts';
 import { mergeByFields } from './by-fields.ts';
 import { mergeByQuery } from './by-query.ts';
@@ -18,6 +20,7 @@ export const merge = defineStep({
   inputs: ({ inputs = 2 }) => Number(inputs),
   requiredInputs: ({ needs = [] }) => needs as number[],
   check: checkMerge,
+  languageOf: optionIn('query', everywhere(oneWord)),
   async run(context, { expressions }) {
     const options = context.options();
     const inputs = context.inputs.map((batch) => batch?.items ?? []);
@@ -30,7 +33,7 @@ export const merge = defineStep({
       case 'position':
         return [await byPosition(inputs, options)];
       case 'pairs':
-        requireRoomFor(a.length * b.length);
+        requireRoomFor(a.length * b.length, a, b);
         return [
           await mapInTurns(
             a.flatMap((first) => b.map((second) => [first, second])),

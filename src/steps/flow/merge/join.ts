@@ -1,8 +1,10 @@
 // Makes one item of an item from each input.
+
 import type { Item, NewItem } from '../../../engine/item.ts';
 import { MasarError } from '../../../workflow/error.ts';
 import { isObject, type Json, type JsonObject, valueAt } from '../../../workflow/json.ts';
 import { limits } from '../../../workflow/limits.ts';
+import { requireRoomForItems } from '../../../workflow/size.ts';
 import { putKey } from '../../field-path.ts';
 import type { MergeOptions } from './options.ts';
 
@@ -23,9 +25,11 @@ export function join(parts: readonly (Item | undefined)[], options: MergeOptions
   return { json, files, from };
 }
 
-export function requireRoomFor(pairs: number): void {
+/** The first item of each input stands for all. */
+export function requireRoomFor(pairs: number, ...inputs: (readonly Item[])[]): void {
   if (pairs > limits.pairsPerMerge)
     throw new MasarError('too-large', `${pairs} pairs of items are over the limit of ${limits.pairsPerMerge}`);
+  requireRoomForItems(pairs, inputs.flatMap(([first]) => Object.keys(first?.json ?? {})).length);
 }
 
 function withNumbers(parts: readonly (Item | undefined)[], alsoPlain: boolean): JsonObject {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Problem } from '../../../workflow/declaration.ts';
 import { jsonValue, text } from '../../../workflow/fields.ts';
 import type { Json, JsonObject } from '../../../workflow/json.ts';
+import { limits } from '../../../workflow/limits.ts';
 import { allowAbsent, count, literalNames, pairedFields } from '../../data/fields.ts';
 
 export const mergeOptions = z.strictObject({
@@ -11,7 +12,12 @@ export const mergeOptions = z.strictObject({
     .describe(
       '`fields` joins two inputs, A and B, on equal values; `pairs` joins every item of A with every one of B.',
     ),
-  inputs: z.int().min(1).max(100).default(2).describe('How many inputs there are. They are numbered from 0.'),
+  inputs: z
+    .int()
+    .min(1)
+    .max(limits.portsPerStep)
+    .default(2)
+    .describe('How many inputs there are. They are numbered from 0.'),
   needs: z.array(z.int().min(0)).default([]).describe('The inputs without whose items the step does not run.'),
 
   by: pairedFields.default([]).describe('`fields`: what must be equal; as `{ a, b }` where the names differ.'),

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { MasarError } from '../../../../workflow/error.ts';
 import { text, type Values } from '../../../../workflow/fields.ts';
+import { optionIn } from '../../../../workflow/languages/language.ts';
 import { fieldNames } from '../../../data/fields.ts';
-import { boundValues, checkQuotes, filled, SYNTAX } from '../../bound.ts';
+import { boundValues, checkQuotes, filled, SYNTAX, searchLanguage } from '../../bound.ts';
 import { operation } from '../../operation.ts';
 import { connectorPoller, pagesSince, type TimeCursor } from '../../poller.ts';
 import { DRIVE, fileId } from '../service.ts';
@@ -39,6 +40,7 @@ export const searchFiles = operation({
     fields: fieldNames.prefault('id,name').describe('The fields of a file to give, or `*`.'),
   },
   check: ({ query }) => checkQuotes('query', query),
+  languageOf: optionIn('query', searchLanguage),
   request(options, { context }) {
     const { nameContains, query, trashed, fields, drive } = options;
     const bound = query && filled(query, options.values, SYNTAX.search, quoted);
