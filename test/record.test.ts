@@ -65,6 +65,12 @@ test('an execution is found by any value of its event, however that is typed', a
   expect([await found('104'), await found('%'), await found('1042', { status: 'failed' })]).toEqual([[], [], []]);
 });
 
+test('and by a value at the end of a long list, while another search reads the same', async () => {
+  const rows = Array.from({ length: 2000 }, (_, row) => ({ part: `P-${row}x` }));
+  const ids = await stored('rows', [{ json: { rows } }]);
+  expect(await Promise.all([found('P-1999x'), found('P-0x')])).toEqual([ids, ids]);
+});
+
 test('and by the labels that its steps set', async () => {
   const { id } = await masar.runSteps([
     { type: 'label', labels: { invoice: 'INV-{{ 6 * 7 }}' } },

@@ -133,7 +133,7 @@ export const CASES = {
       ),
     ],
   },
-  csv: { nodes: [toFile('csv'), fromFile('csv')], gives: idAsText },
+  csv: { nodes: [toFile('csv'), fromFile('csv')], gives: ({ name }) => ({ name }) },
   xlsx: { n: 5000, nodes: [toFile('xlsx'), fromFile('xlsx')] },
   json: { nodes: [toFile('toJson'), fromFile('fromJson'), split('data')] },
   xml: {
@@ -183,7 +183,7 @@ export const CASES = {
   },
   hash: { nodes: [node('crypto', 1, { type: 'SHA256', value: '={{ $json.name }}' })] },
   table: {
-    n: 1000,
+    n: 300,
     nodes: [
       node(
         'dataTable',
@@ -260,7 +260,8 @@ export const CASES = {
     nodes: [loop(2500), node('wait', 1.1, { amount: 0.1 }, { ...inLoop, back: 'Loop' }), afterLoop],
   },
   cycle: {
-    n: 2000,
+    // n8n loses the way back to the first item after about 700 rounds.
+    n: 500,
     of: 'rounds',
     nodes: [
       only({ id: '($json.id ?? -1) + 1' }, { name: 'Count' }),
@@ -279,7 +280,7 @@ export const CASES = {
     nodes: (n) => Array.from({ length: n }, () => only({ id: '($json.id ?? -1) + 1', total: LAST })),
   },
   'sub-workflow': {
-    n: 200,
+    n: 100,
     nodes: [
       node('executeWorkflow', 1.2, {
         workflowId: { __rl: true, mode: 'id', value: CALLED.id },
@@ -289,7 +290,7 @@ export const CASES = {
     ],
     gives: twice,
   },
-  process: { n: 300, of: 'rounds', file: new URL('process.bpmn', import.meta.url) },
+  process: { n: 200, of: 'rounds', file: new URL('process.bpmn', import.meta.url) },
   agent: {
     n: 30,
     nodes: [

@@ -5,6 +5,11 @@ import { format } from '../report.mjs';
 import { n8n, startWithWorkflows } from '../systems/n8n.mjs';
 
 const RUNS = 3;
+/** A busy server's young heap alone grows by more, so a ratio to less than this says nothing. */
+const TELLING_MEGABYTES = 20;
+const SLOW_MS = 1500;
+
+const median = (times) => times.sort((a, b) => a - b)[times.length >> 1];
 
 /** The peak memory and the processor time of a server and the helpers that it started, as Linux counts them. */
 function usageOf({ child }) {
@@ -33,8 +38,7 @@ async function onMasar({ port, server }, each) {
     const times = [];
     while (times.length < RUNS) times.push(await send(port));
     const { megabytes, cpuMs } = usageOf(server);
-    const ms = times.sort((a, b) => a - b)[RUNS >> 1];
-    figures.push({ ms, megabytes: megabytes - idle.megabytes, cpuMs: (cpuMs - before.cpuMs) / RUNS });
+    figures.push({ ms: median(times), megabytes: megabytes - idle.megabytes, cpuMs: (cpuMs - before.cpuMs) / RUNS });
   }
   return figures;
 }
@@ -47,14 +51,13 @@ async function whenResting(server) {
   }
 }
 
-/** One run at the smaller size, after the same warm-up. The larger would take it minutes. */
+/** At the smaller size only, since the larger would take it minutes. A slow run is not repeated. */
 async function onN8n({ port, server }, each) {
-  let ms;
-  for (const size of each.sizes.slice(0, 2)) {
-    await whenResting(server);
-    ms = await each.sender(size)(port);
-  }
-  return ms;
+  const timeAt = (size) => whenResting(server).then(() => each.sender(size)(port));
+  await timeAt(each.sizes[0]);
+  const times = [await timeAt(each.n)];
+  while (times.length < RUNS && times[0] < SLOW_MS) times.push(await timeAt(each.n));
+  return median(times);
 }
 
 const amounts = (unit, ...values) => `${values.map(format).join(' → ')} ${unit}`;
@@ -76,7 +79,7 @@ export const growth = {
         ratio(large.ms, small.ms),
         amounts('ms', small.cpuMs, large.cpuMs),
         amounts('MB', small.megabytes, large.megabytes),
-        ratio(large.megabytes, small.megabytes),
+        small.megabytes < TELLING_MEGABYTES ? '' : ratio(large.megabytes, small.megabytes),
       ];
       progress(`${each.name}: ${cells.join(', ')}`);
       rows.set(each, { cells, ms: small.ms });

@@ -148,3 +148,18 @@ describe('methods', () => {
     expect(await evaluate('$json.list.sort((a, b) => a.localeCompare(b))', scopeOf([{ list }]))).toEqual([sorted]);
   });
 });
+
+it('finds the item that each round of a long loop comes from', async () => {
+  const start = batchOf('Orders', [{ json: { id: 1 } }, { json: { id: 2 } }]);
+  let round = start;
+  for (let count = 0; count < 100; count++) {
+    round = batchOf(
+      'Round',
+      round.items.map((from) => ({ json: {}, from })),
+    );
+    expect(await fill({ id: "{{ $('Orders').item.json.id }}" }, scopeAfter([start, round]))).toEqual([
+      { id: 1 },
+      { id: 2 },
+    ]);
+  }
+});

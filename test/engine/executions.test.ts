@@ -142,6 +142,17 @@ describe('waiting', () => {
     expect([world.rows[0].status, pathsOf(world)]).toEqual(['succeeded', ['/now', '/later']]);
   });
 
+  test.each([
+    [2000, 1],
+    [86_400_000, 0],
+  ])('of %d ms keeps %d large execution in memory, since reading it back is costly', async (ms, kept) => {
+    const plan = planOf('flow', [{ name: 'pause', type: 'pause', ms }]);
+    const world = worldOf([plan], [], { pollMs: 3_600_000 });
+    await world.run(world.send(plan, 'A'.repeat(3_000_000), { waitMs: 0 }));
+    await world.pass(1000);
+    expect(world.engine.running).toBe(kept);
+  });
+
   test('holds up later branches in depth-first order', async () => {
     const plan = planOf('flow', branches, { order: 'depth-first' });
     const world = worldOf([plan], [], { pollMs: 3_600_000 });

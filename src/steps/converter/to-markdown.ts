@@ -1,9 +1,18 @@
+import { isDeepStrictEqual } from 'node:util';
 import { NodeHtmlMarkdown, type NodeHtmlMarkdownOptions } from 'node-html-markdown';
 import type { MarkdownStyle } from '../text/markdown.ts';
 
 type Replacement = MarkdownStyle['replace'][number];
 
+/** Making a translator takes longer than a short text does, and the next item nearly always has the same style. */
+let last: { style: MarkdownStyle; translator: NodeHtmlMarkdown } | undefined;
+
 export function toMarkdown({ html, style }: { html: string; style: MarkdownStyle }): string {
+  if (!last || !isDeepStrictEqual(last.style, style)) last = { style, translator: translatorFor(style) };
+  return last.translator.translate(html);
+}
+
+function translatorFor(style: MarkdownStyle): NodeHtmlMarkdown {
   const options: Partial<NodeHtmlMarkdownOptions> = {
     bulletMarker: style.bullet,
     emDelimiter: style.emphasis,
@@ -19,7 +28,7 @@ export function toMarkdown({ html, style }: { html: string; style: MarkdownStyle
     ...(style.escape && { globalEscape: pairOf(style.escape) }),
     ...(style.escapeLineStart && { lineStartEscape: pairOf(style.escapeLineStart) }),
   };
-  return NodeHtmlMarkdown.translate(html, options);
+  return new NodeHtmlMarkdown(options);
 }
 
 /** The library hands both to `String.replace`, which takes text as well as a regular expression. */

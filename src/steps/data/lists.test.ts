@@ -243,3 +243,16 @@ describe('an imported node', () => {
     ]);
   });
 });
+
+it('lists that are too long for one turn give what short ones do', async () => {
+  const rows = Array.from({ length: 3000 }, (_, row) => ({ id: (row * 7) % 1500 }));
+  const steps = [
+    { type: 'split-out', field: 'rows' },
+    { type: 'remove-duplicates' },
+    { type: 'set', fields: { twice: '{{ [$json.id].map((id) => id * 2)[0] }}' } },
+    { type: 'summarize', groupBy: 'id', figures: [{ take: 'sum', of: 'twice', into: 'twice' }] },
+    { type: 'sort', by: 'id' },
+  ];
+  const { items } = await masar.runSteps(steps, { rows });
+  expect(items).toEqual(Array.from({ length: 1500 }, (_, id) => ({ id, twice: id * 2 })));
+});

@@ -1,5 +1,5 @@
 // Cuts CSV text into cells. It reads as csv-parse does with `relax_quotes`, which a test holds it to. That library takes
-// ten times as long, and builds an error for each row that is longer than the first, as all are under a title.
+// four times as long, and builds an error for each row that is longer than the first, as all are under a title.
 import { MasarError } from '../../workflow/error.ts';
 import { limits } from '../../workflow/limits.ts';
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { isTurnOver, nextTurn } from '../../engine/turns.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { isObject, type Json, type JsonObject, spelled } from '../../workflow/json.ts';
 import { xmlKeys } from './xml-parse.ts';
@@ -24,9 +25,9 @@ export const xmlStyle = z.object({
 });
 type XmlStyle = z.output<typeof xmlStyle>;
 
-export function buildXml(json: JsonObject, style: XmlStyle): string {
+export async function buildXml(json: JsonObject, style: XmlStyle): Promise<string> {
   const [name, content] = (style.root === undefined && soleElement(json, style)) || [style.root ?? 'root', json];
-  return (style.declaration ? DECLARATION : '') + element(name, content, '', style);
+  return (style.declaration ? DECLARATION : '') + (await element(name, content, '', style));
 }
 
 /** A document has one root, so a list of objects at the top shares it. */
@@ -36,7 +37,8 @@ function soleElement(json: JsonObject, { attributeKey, textKey }: XmlStyle): [st
   return !Array.isArray(first[1]) || first[1].every(isObject) ? first : undefined;
 }
 
-function element(name: string, content: Json, indent: string, style: XmlStyle): string {
+async function element(name: string, content: Json, indent: string, style: XmlStyle): Promise<string> {
+  if (isTurnOver()) await nextTurn();
   const inner = `${indent}  `;
   const lines: string[] = [];
   let start = `${indent}<${checked(name)}`;
@@ -44,8 +46,8 @@ function element(name: string, content: Json, indent: string, style: XmlStyle): 
   for (const [key, value] of entriesOf(content, style)) {
     if (key === style.attributeKey && isObject(value)) start += attributes(value);
     else if (key !== style.textKey)
-      for (const each of ([value] as unknown[]).flat(Number.POSITIVE_INFINITY))
-        lines.push(element(key, each as Json, inner, style));
+      for (const each of Array.isArray(value) ? (value as unknown[]).flat(Number.POSITIVE_INFINITY) : [value])
+        lines.push(await element(key, each as Json, inner, style));
     else if (value !== null && value !== '') {
       text = textOf(value, style);
       lines.push(inner + text);

@@ -33,5 +33,7 @@ export const toXml = defineStep({
     ...resultOptions,
   }),
   run: (context) =>
-    context.each((item, options) => withResult(item, options, buildXml(options.value ?? item.json, options))),
+    context.each(async (item, options) =>
+      withResult(item, options, await buildXml(options.value ?? item.json, options)),
+    ),
 });

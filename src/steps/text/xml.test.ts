@@ -35,7 +35,7 @@ test('any text comes back from an element or an attribute as it went in', () =>
   fc.assert(
     fc.asyncProperty(fc.string({ unit: 'grapheme', minLength: 1 }), fc.boolean(), async (text, cdata) => {
       const json = { a: { $: { k: text }, b: `]]>${text}` } };
-      expect(await parseXml(buildXml(json, xmlStyle.parse({ cdata })), { attributes: 'group' })).toEqual(json);
+      expect(await parseXml(await buildXml(json, xmlStyle.parse({ cdata })), { attributes: 'group' })).toEqual(json);
     }),
     { seed: 1 },
   ));
