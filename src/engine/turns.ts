@@ -3,6 +3,7 @@
 import { isObject, type Json } from '../workflow/json.ts';
 
 const TURN_MS = 5;
+const EMPTY_ROUND_MS = 0.05;
 /** A list of up to this length is done at once, and the time is read once for this many pieces of work. */
 export const SHORT_LIST = 512;
 export const LONG_TEXT = 1_000_000;
@@ -17,13 +18,24 @@ export function isTurnOver(pieces = 1): boolean {
   untilLook -= pieces;
   if (untilLook > 0) return false;
   untilLook = SHORT_LIST;
-  if (turnStartedAt === undefined) void nextTurn();
+  if (turnStartedAt === undefined) setImmediate(endTurn);
   turnStartedAt ??= performance.now();
   return performance.now() - turnStartedAt > TURN_MS;
 }
 
+/** Waits while other work keeps coming, for up to a turn. Node takes only one new connection in each round of its loop. */
 export async function nextTurn(): Promise<void> {
-  await new Promise((resolve) => setImmediate(resolve));
+  const askedAt = performance.now();
+  for (let before = askedAt, isOver = false; !isOver; ) {
+    await new Promise((resolve) => setImmediate(resolve));
+    const now = performance.now();
+    isOver = now - before < EMPTY_ROUND_MS || now - askedAt > TURN_MS;
+    before = now;
+  }
+  endTurn();
+}
+
+function endTurn(): void {
   turnStartedAt = undefined;
 }
 

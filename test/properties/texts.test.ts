@@ -361,7 +361,7 @@ describe('XML', () => {
   test('any tree comes back as it went in', () =>
     forAll(200, [name, element, fc.boolean()], async (root, content, cdata) => {
       const json = { [root]: content };
-      expectSame(await parseXml(buildXml(json, xmlStyle.parse({ cdata })), { attributes: 'group' }), json);
+      expectSame(await parseXml(await buildXml(json, xmlStyle.parse({ cdata })), { attributes: 'group' }), json);
     }));
 
   test('no name is an entity that nobody declared', () =>
