@@ -62,7 +62,9 @@ function addNodes(workflow: Workflow, nodes: N8nNode[], links: Link[], catalog: 
   const [arriving, leaving] = [linksBy('to', links), linksBy('from', links)];
   const attachments = new Attachments(nodes, links);
   const around = ({ name }: N8nNode): Surroundings => ({
-    ...{ attachments, catalog, report },
+    attachments,
+    catalog,
+    report,
     arriving: arriving(name),
     leaving: leaving(name),
   });

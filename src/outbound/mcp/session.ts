@@ -108,7 +108,10 @@ export class Session {
     const isCall = typeof body === 'string' && JSON.parse(body).method === 'tools/call';
     this.callHasLeft ||= isCall;
     const request: HttpRequest = {
-      ...{ ...server, method, url, keep: 'text' },
+      ...server,
+      method,
+      url,
+      keep: 'text',
       headers: { ...server.headers, ...Object.fromEntries(new Headers(headers)), 'accept-encoding': 'identity' },
       ...(typeof body === 'string' && { body }),
     };

@@ -76,7 +76,10 @@ export class Endpoint {
         items: context.items,
         act: (item, action) => context.act(item, { ...action, name, costly: true, acceptsAnyReply: hasStandBy }),
       },
-      ...{ credential, timeout, index, safety: 'read' },
+      credential,
+      timeout,
+      index,
+      safety: 'read',
     });
     return api.exchange<Body>({ method: 'POST', ...request });
   }

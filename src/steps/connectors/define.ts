@@ -55,7 +55,10 @@ function stepFor(service: Omit<Connector, 'operations'>, type: string, operation
       looksUp: typeof looksUp === 'function' ? looksUp(written) : looksUp,
       remedy: CALL_IT_REPEATABLE,
     }),
-    ...{ literal, check, outputs, heededOutputs },
+    literal,
+    check,
+    outputs,
+    heededOutputs,
     languageOf: (field, written) => operation.languageOf?.(field, written) ?? service.languageOf?.(field, written),
     run: (context, services) => runOperation(service, operation, context, services),
   };

@@ -15,12 +15,20 @@ async function upload(name: string, owner: string, headers: Fields, { api, file 
   const picture = file(name);
   // A picture that no post shows is seen by nobody.
   const { value } = await api.send<{ value: { uploadUrl: string; image: string } }>({
-    ...{ method: 'POST', path: '/rest/images', query: { action: 'initializeUpload' }, headers, safety: 'repeatable' },
+    method: 'POST',
+    path: '/rest/images',
+    query: { action: 'initializeUpload' },
+    headers,
+    safety: 'repeatable',
     json: { initializeUploadRequest: { owner } },
   });
   await api.send({
-    ...{ method: 'PUT', path: value.uploadUrl, safety: 'repeatable', reply: 'text' },
-    ...{ content: [picture], contentType: picture.mimeType },
+    method: 'PUT',
+    path: value.uploadUrl,
+    safety: 'repeatable',
+    reply: 'text',
+    content: [picture],
+    contentType: picture.mimeType,
   });
   return value.image;
 }
@@ -57,12 +65,10 @@ export const family = defineConnector({
         const headers = { 'linkedin-version': options.version };
         const image = file && (await upload(file, author, headers, call));
         const json = {
-          ...{
-            author,
-            visibility,
-            lifecycleState: 'PUBLISHED',
-            commentary: markup ? text : plain(text),
-          },
+          author,
+          visibility,
+          lifecycleState: 'PUBLISHED',
+          commentary: markup ? text : plain(text),
           distribution: { feedDistribution: 'MAIN_FEED', targetEntities: [], thirdPartyDistributionChannels: [] },
           content: url
             ? { article: { source: url, title: title ?? url, description, thumbnail: image } }

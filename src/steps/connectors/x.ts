@@ -85,7 +85,9 @@ export const family = defineConnector({
           method: 'POST',
           path: '/2/tweets',
           json: {
-            ...{ text, quote_tweet_id: quote || undefined, geo: place && { place_id: place } },
+            text,
+            quote_tweet_id: quote || undefined,
+            geo: place && { place_id: place },
             reply: replyTo ? { in_reply_to_tweet_id: replyTo } : undefined,
             media: media.length > 0 ? { media_ids: media } : undefined,
           },

@@ -51,8 +51,17 @@ function asFields(mail: ParsedMail, uid: number): object {
       .map(({ name, address = '' }) => ({ name, address }));
   const { subject = '', text = '', html, date, messageId, inReplyTo } = mail;
   return {
-    ...{ from: people(mail.from)[0] ?? null, to: people(mail.to), cc: people(mail.cc), replyTo: people(mail.replyTo) },
-    ...{ subject, date, text, html: html || '', messageId, inReplyTo, references: listOf(mail.references) },
+    from: people(mail.from)[0] ?? null,
+    to: people(mail.to),
+    cc: people(mail.cc),
+    replyTo: people(mail.replyTo),
+    subject,
+    date,
+    text,
+    html: html || '',
+    messageId,
+    inReplyTo,
+    references: listOf(mail.references),
     headers: Object.fromEntries(headersOf(mail)),
     uid,
   };

@@ -136,7 +136,8 @@ const bot = defineConnector({
       safety: 'repeatable',
       options: { channel, message },
       request: ({ channel, message }) => ({
-        ...{ method: 'DELETE', path: path`/channels/${channel}/messages/${message}` },
+        method: 'DELETE',
+        path: path`/channels/${channel}/messages/${message}`,
         ...GONE_IS_DONE,
       }),
       output: succeeded,

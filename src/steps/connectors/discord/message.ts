@@ -61,7 +61,10 @@ export function messageBody(
   const more = Object.entries(Object(structureOf(options.fields, 'fields')) as Record<string, Json>);
   const json = {
     ...wordsOf(options.text, options),
-    ...{ embeds: embeds.length > 0 ? embeds : undefined, flags: options.flags, tts: options.speak, ...own },
+    embeds: embeds.length > 0 ? embeds : undefined,
+    flags: options.flags,
+    tts: options.speak,
+    ...own,
     ...Object.fromEntries(more.map(([name, value]) => [name, structureOf(value, `fields.${name}`)])),
   };
   if (options.files.length === 0) return { method: 'POST', json };
@@ -81,7 +84,9 @@ function embedOf(given: Json, { context }: Call): Sparse {
     ...embed,
     color: typeof color === 'string' ? Number(color.replace('#', '0x')) : color,
     timestamp: timestamp ? dateIn(String(timestamp), context.workflow.timezone).toISO() : undefined,
-    ...{ author: within('author', 'name'), image: within('image', 'url') },
-    ...{ thumbnail: within('thumbnail', 'url'), video: within('video', 'url') },
+    author: within('author', 'name'),
+    image: within('image', 'url'),
+    thumbnail: within('thumbnail', 'url'),
+    video: within('video', 'url'),
   };
 }

@@ -58,7 +58,9 @@ export const family = defineConnector({
       options: {
         folder: folder.optional(),
         search: optionalText.describe('Words to look for. Outlook takes no other condition with them.'),
-        ...{ ...filterOptions, ...formatOptions, limit },
+        ...filterOptions,
+        ...formatOptions,
+        limit,
       },
       async run(options, { api, context }) {
         const { folder, search, limit } = options;
@@ -81,7 +83,9 @@ export const family = defineConnector({
       safety: 'repeatable',
       options: { ...target, folder },
       request: (options) => ({
-        ...{ method: 'POST', path: `${mailPath(options)}/move`, json: { destinationId: options.folder } },
+        method: 'POST',
+        path: `${mailPath(options)}/move`,
+        json: { destinationId: options.folder },
         ...GONE_IS_DONE,
       }),
       output: ({ id }: { id?: string }) => ({ ...succeeded(), id }),

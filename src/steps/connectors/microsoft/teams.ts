@@ -112,7 +112,10 @@ export const family = defineConnector({
         method: 'POST',
         path: '/v1.0/planner/tasks',
         json: {
-          ...{ planId: plan, bucketId: bucket, title, percentComplete: percentDone },
+          planId: plan,
+          bucketId: bucket,
+          title,
+          percentComplete: percentDone,
           dueDateTime: due ? dateIn(due, context.workflow.timezone).toISO() : undefined,
           assignments: user && { [user]: { '@odata.type': '#microsoft.graph.plannerAssignment', orderHint: ' !' } },
         },

@@ -45,8 +45,12 @@ const upload = operation({
     );
     // Slack drops an upload that is never completed, so only the last request has an effect.
     await call.api.send({
-      ...{ method: 'POST', path: String(url), safety: 'repeatable', reply: 'text' },
-      ...{ content: [file ?? content ?? ''], contentType: UNKNOWN_TYPE },
+      method: 'POST',
+      path: String(url),
+      safety: 'repeatable',
+      reply: 'text',
+      content: [file ?? content ?? ''],
+      contentType: UNKNOWN_TYPE,
     });
     const { files } = await call.api.send<{ files: JsonObject[] }>({
       ...write('files.completeUploadExternal', {

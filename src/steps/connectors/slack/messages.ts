@@ -73,8 +73,16 @@ const posting = {
 function postingOf(options: Values<typeof posting>): Fields {
   const { channel, thread, broadcast, markup, unfurlLinks, unfurlMedia, username, iconEmoji, iconUrl } = options;
   return {
-    ...{ channel, thread_ts: thread || undefined, reply_broadcast: broadcast, ...contentOf(options), mrkdwn: markup },
-    ...{ unfurl_links: unfurlLinks, unfurl_media: unfurlMedia, username, icon_emoji: iconEmoji, icon_url: iconUrl },
+    channel,
+    thread_ts: thread || undefined,
+    reply_broadcast: broadcast,
+    ...contentOf(options),
+    mrkdwn: markup,
+    unfurl_links: unfurlLinks,
+    unfurl_media: unfurlMedia,
+    username,
+    icon_emoji: iconEmoji,
+    icon_url: iconUrl,
   };
 }
 
