@@ -29,6 +29,12 @@ export async function askPostgres(processes, database, query) {
   return JSON.parse(await processes.run(program('psql'), ['-XAtc', query, database]));
 }
 
+/** Gives the URL of another empty database on the same server. */
+export async function addDatabase(processes, database, name) {
+  await processes.run(program('createdb'), ['--maintenance-db', database, name]);
+  return new URL(name, database).href;
+}
+
 /** Gives its port. */
 export async function startRedis(processes) {
   const port = String(await freePort());

@@ -25,7 +25,8 @@ export function numbered(number) {
 
 /** The same steps after a manual trigger, which `n8n execute` needs. */
 export function manual() {
-  const nodes = BRANCH.nodes.map(({ webhookId, ...node }) =>
+  const given = JSON.stringify(BRANCH.nodes).replaceAll('$json.body', "({ order_id: 'W-1', price: 25, quantity: 5 })");
+  const nodes = JSON.parse(given).map(({ webhookId, ...node }) =>
     webhookId ? { ...node, type: 'n8n-nodes-base.manualTrigger', typeVersion: 1, parameters: {} } : node,
   );
   return { ...BRANCH, id: 'manual', name: 'Manual', nodes };

@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Processes } from '../../processes.mjs';
-import { askPostgres, startPostgres } from '../../servers.mjs';
+import { addDatabase, startPostgres } from '../../servers.mjs';
 import { ADMIN } from '../browser.mjs';
 import { Stage } from '../stage.mjs';
 import { ITEMS, numbered, order, range, writeWorkflows } from './samples.mjs';
@@ -110,8 +110,7 @@ export class Sites {
     const site = new Site(new Processes(folder));
     this.#made.set(name, site);
     if (this.postgres) {
-      await askPostgres(this.processes, this.postgres, `create database ${name}`);
-      site.database = new URL(name, this.postgres).href;
+      site.database = await addDatabase(this.processes, this.postgres, name);
       site.settings = ['--database', site.database];
     }
     return site;
