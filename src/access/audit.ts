@@ -1,3 +1,4 @@
+import { sql } from 'kysely';
 import type { Queries } from '../store/database.ts';
 import { inBatches } from '../workflow/collections.ts';
 import { MasarError } from '../workflow/error.ts';
@@ -74,16 +75,18 @@ export async function auditView(queries: Queries, caller: Caller, action: string
 }
 
 async function hasViewed(queries: Queries, caller: Caller, action: string, about: About): Promise<boolean> {
-  const recent = await queries
+  const last = await queries
     .selectFrom('audit')
-    .select('id')
-    .where('at', '>', Date.now() - ONE_VIEW_MS)
+    .select('at')
     .where('subject', '=', subjectOf(about))
-    .where((entry) => entry.and({ actor: caller.name, via: caller.via, action, outcome: 'viewed' }))
+    // Compared as they are, these make the database walk all of a person's or an action's entries, and not the subject's.
+    .where(sql`actor || ''`, '=', caller.name)
+    .where(sql`action || ''`, '=', action)
+    .where((entry) => entry.and({ via: caller.via, outcome: 'viewed' }))
     .orderBy('id', 'desc')
     .limit(1)
     .executeTakeFirst();
-  return recent !== undefined;
+  return last !== undefined && last.at > Date.now() - ONE_VIEW_MS;
 }
 
 /** Gives the ids of the entries. */

@@ -8,12 +8,13 @@ export interface Review {
   note: string | null;
 }
 
-export function lastReviewOf(queries: Queries, workflowId: string): Promise<Review | undefined> {
-  return queries
+export async function lastReviews(queries: Queries, workflowIds: string[]): Promise<Map<string, Review>> {
+  const rows = await queries
     .selectFrom('reviews')
-    .select(['version_id as version', 'reviewed_at as at', 'reviewed_by as by', 'note'])
-    .where('workflow_id', '=', workflowId)
-    .executeTakeFirst();
+    .select(['workflow_id', 'version_id as version', 'reviewed_at as at', 'reviewed_by as by', 'note'])
+    .where('workflow_id', 'in', workflowIds)
+    .execute();
+  return new Map(rows.map(({ workflow_id, ...review }) => [workflow_id, review]));
 }
 
 export async function saveReview(

@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type RawBuilder, sql } from 'kysely';
 import type { Version } from '../engine/plan.ts';
+import { inBatches } from '../workflow/collections.ts';
 import type { Workflow } from '../workflow/definition.ts';
 import { MasarError } from '../workflow/error.ts';
 import type { Queries } from './database.ts';
@@ -55,10 +56,10 @@ export async function readVersion(queries: Queries, id: string): Promise<Version
 
 /** Those of them that exist, a few hundred at a time. */
 export async function* readVersions(queries: Queries, ids: string[]): AsyncGenerator<Version> {
-  for (let start = 0; start < ids.length; start += VERSIONS_AT_ONCE) {
+  for (const batch of inBatches(ids, VERSIONS_AT_ONCE)) {
     // SQLite answers without leaving the thread, so events get their turn here.
-    if (start > 0) await nextTurn();
-    yield* await versionsWhere(queries, sql`id in (${sql.join(ids.slice(start, start + VERSIONS_AT_ONCE))})`);
+    if (batch[0] !== ids[0]) await nextTurn();
+    yield* await versionsWhere(queries, sql`id in (${sql.join(batch)})`);
   }
 }
 

@@ -43,7 +43,8 @@ export async function onN8n(processes, chosen, noteFor) {
   }
   if (!isAsked) return;
 
-  const api = await connect(processes.start(NODE_24, [N8N, 'start'], { env }), `http://127.0.0.1:${port}`);
+  const server = processes.start(NODE_24, [N8N, 'start'], { env });
+  const api = await connect(server, `http://127.0.0.1:${port}`);
   if (chosen.includes('workflows')) {
     const time = async (what, ...work) =>
       noteFor('workflows')(`${what} (${spelled(MANY)})`, await timed(...work), 'ms');
@@ -61,7 +62,9 @@ export async function onN8n(processes, chosen, noteFor) {
   }
   if (!chosen.includes('api')) return;
   await api('POST', '/workflows/flow0/activate', {});
-  await new Load(port, { ...branch, path: 'flow-0' }).run({ callers: 8, count: 100 });
+  const load = new Load(port, { ...branch, path: 'flow-0' });
+  await whenReady(server, () => load.run({ callers: 1, count: 1 }));
+  await load.run({ callers: 8, count: 110 });
   const list = async () => expectCount('listed', (await api('GET', '/executions?limit=100')).data, 100);
   noteFor('api')('list 100 executions', await timed(list, 9), 'ms');
 }

@@ -1,9 +1,11 @@
 // The register: for each workflow, what a team must know to answer for it.
 
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { lastReviewOf, type Review, saveReview } from '../../store/reviews.ts';
-import { readVersion, type WorkflowRow } from '../../store/workflows.ts';
+import type { Version } from '../../engine/plan.ts';
+import { lastReviews, type Review, saveReview } from '../../store/reviews.ts';
+import { readVersions, type WorkflowRow } from '../../store/workflows.ts';
 import { checkWorkflow } from '../../workflow/check.ts';
+import { inBatches } from '../../workflow/collections.ts';
 import { typesIn } from '../../workflow/declaration.ts';
 import { type Workflow, workflowSchema } from '../../workflow/definition.ts';
 import { listOf } from '../../workflow/fields.ts';
@@ -17,6 +19,7 @@ import type { Workplace } from '../workplace.ts';
 import { loadFacts } from './review-facts.ts';
 import { requireWorkflow, versionInForce } from './versions.ts';
 
+const ENTRIES_AT_ONCE = 25;
 const USUAL = workflowSchema.parse({ name: 'Usual', triggers: [], steps: [] });
 
 /** What the workflow does not say is null. */
@@ -48,8 +51,16 @@ export interface Entry {
 export async function entriesFor(workplace: Workplace, rows: WorkflowRow[]): Promise<Entry[]> {
   const facts = await loadFacts(workplace);
   const entries: Entry[] = [];
-  for (const row of rows) {
-    entries.push(await entryFor(workplace, row, facts));
+  for (const batch of inBatches(rows, ENTRIES_AT_ONCE)) {
+    const versions = new Map<string, Version>();
+    for await (const version of readVersions(workplace.queries, batch.map(versionInForce)))
+      versions.set(version.workflowId, version);
+    const reviews = await lastReviews(
+      workplace.queries,
+      batch.map(({ id }) => id),
+    );
+    for (const row of batch)
+      entries.push(await entryFor(workplace, row, versions.get(row.id) as Version, reviews.get(row.id), facts));
     // A long register must not hold up events.
     await nextTurn();
   }
@@ -67,9 +78,13 @@ export async function recordReview(
   return review;
 }
 
-async function entryFor({ queries, catalog }: Workplace, row: WorkflowRow, facts: Facts): Promise<Entry> {
-  const { id: version, workflow } = await readVersion(queries, versionInForce(row));
-  const review = await lastReviewOf(queries, row.id);
+async function entryFor(
+  { catalog }: Workplace,
+  row: WorkflowRow,
+  { id: version, workflow }: Version,
+  review: Review | undefined,
+  facts: Facts,
+): Promise<Entry> {
   await catalog.load(typesIn(workflow));
   const published = row.publishedVersion !== null;
   const errors = published ? [] : checkWorkflow(workflow as Json, catalog).filter(({ level }) => level === 'error');
