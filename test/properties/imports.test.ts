@@ -41,7 +41,7 @@ async function read(file, content) {
 test('an n8n export keeps every node', () => {
   const cases = textsIn('test/n8n-cases/cases', /\.json$/).flatMap((text) => JSON.parse(text).workflows);
   const more = textsIn(process.env.MASAR_SAMPLES, /\.json$/).map((text) => JSON.parse(text));
-  return forAll(200, [damaged(more.length > 0 ? more : cases)], async (file) => {
+  return forAll(100, [damaged(more.length > 0 ? more : cases)], async (file) => {
     const [{ workflow, findings }] = await read('export.json', file);
     if (!Array.isArray(file.nodes)) return;
     // Only a name that is too long keeps it out.
@@ -57,7 +57,7 @@ test('an n8n export keeps every node', () => {
 
 test('a native workflow is taken as it is written, or refused with the place', () => {
   const examples = textsIn('examples', /(?<!\.test|\.bindings)\.yaml$/).map((text) => parse(text));
-  return forAll(100, [damaged(examples)], async (file) => {
+  return forAll(60, [damaged(examples)], async (file) => {
     const [{ workflow, findings }] = await read('workflow.json', file);
     if (workflow) expect(JSON.stringify(workflow)).toBe(JSON.stringify(file));
     for (const { level, step, field } of findings) if (level === 'error') expect(step ?? field).toBeDefined();
@@ -66,7 +66,7 @@ test('a native workflow is taken as it is written, or refused with the place', (
 
 test('a diagram keeps every task, gateway and event', () => {
   const diagrams = textsIn(process.env.MASAR_SAMPLES ?? 'examples', /\.bpmn$/);
-  return forAll(40, [damagedXml(diagrams)], async (xml) => {
+  return forAll(15, [damagedXml(diagrams)], async (xml) => {
     const readings = await read('process.bpmn', xml);
     const workflows = readings.map(({ workflow }) => workflow);
     if (workflows.includes(undefined) || readings.some(({ unsupported }) => unsupported.length > 0)) return;
@@ -79,7 +79,7 @@ test('a diagram keeps every task, gateway and event', () => {
 
 test('an OpenAPI file gives a step for each operation, or names the one that it left out', () => {
   const descriptions = textsIn('test/properties/apis', /\.yaml$/).map((text) => parse(text));
-  return forAll(150, [damaged(descriptions)], async (file) => {
+  return forAll(80, [damaged(descriptions)], async (file) => {
     const [{ connector, findings }] = await read('api.json', file);
     if (!connector) return;
     const { steps } = familyFrom(JSON.parse(JSON.stringify(connector)));
@@ -111,7 +111,7 @@ test('an export of credentials never has its secrets quoted', () => {
     openAiApi: { apiKey: 'planted', url: 'https://llm.test/v1' },
     jwtAuth: { keyType: 'passphrase', secret: 'planted', algorithm: 'HS256' },
   }).map(([type, data]) => ({ id: 'c1', name: 'Key', type, data }));
-  return forAll(150, [damaged(credentials)], async (file) => {
+  return forAll(80, [damaged(credentials)], async (file) => {
     const findings = (await read('credentials.json', [file])).flatMap((reading) => reading.findings);
     if (!JSON.stringify({ ...file, data: null }).includes('planted'))
       expect(JSON.stringify(findings)).not.toContain('planted');

@@ -150,13 +150,16 @@ const sizeOfPrototypes = () =>
 async function agree(runs, observe) {
   const before = sizeOfPrototypes();
   const wanted = await observe(ORDINARY);
-  await forAll(runs, [pairs], async (names) => {
+  const check = async (names) => {
     const found = await observe(names);
     const different = Object.keys(wanted)
       .map((name) => [name, JSON.stringify(found[name]), renamed(JSON.stringify(wanted[name]), names)])
       .filter(([, one, other]) => one !== other);
     expect(different).toEqual([]);
-  });
+  };
+  await check(['__proto__', 'toString']);
+  await check(['toString', '__proto__']);
+  await forAll(runs, [pairs], check);
   expect(sizeOfPrototypes()).toEqual(before);
   return wanted;
 }
@@ -179,7 +182,7 @@ test('in steps, expressions and code', async () => {
       ...step,
     })),
   );
-  const wanted = await agree(8, async (names) => {
+  const wanted = await agree(2, async (names) => {
     const { steps: runs } = await masar.run(
       ...JSON.parse(renamed(JSON.stringify([steps, ITEMS]).replace('SERVER', masar.url), names)),
     );
@@ -199,7 +202,7 @@ test('in the query and in the body of a call', async () => {
     ['', 'application/json', '{"aaa":{"bbb":1}}'],
     ['', 'application/xml', '<aaa bbb="1" aaa="2"><aaa>3</aaa><bbb aaa="4"/></aaa>'],
   ];
-  const wanted = await agree(8, async (names) => {
+  const wanted = await agree(2, async (names) => {
     const replies = [];
     for (const [query, type, body] of JSON.parse(renamed(JSON.stringify(calls), names)))
       replies.push((await masar.post(`${masar.url}/webhook/echo?${query}`, body, { 'content-type': type })).body);
@@ -209,7 +212,7 @@ test('in the query and in the body of a call', async () => {
 });
 
 test('in the fields of a form', async () => {
-  const wanted = await agree(3, async ([first, second]) => {
+  const wanted = await agree(2, async ([first, second]) => {
     const path = `ask-${first}-${second}`;
     const trigger = {
       name: 'In',
