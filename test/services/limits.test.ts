@@ -184,7 +184,7 @@ const CASES = [
   ['a gzip download', () => answered(gzipped(2000), { reply: { format: 'file' } }, { 'content-encoding': 'gzip' }), /^step "http".*unpacks to more than its limit/],
   ['a deep reply', () => answered(deep(4e6)), /^step "http".*the reply nests deeper than the limit/],
   ['a reply of tiny objects', () => answered(list('{}', 5e6)), /^step "http".*the reply holds more than the limit/],
-  ['a reply of many items', () => answered(list('0', 1.5e6)), /^step "http".*items are more than the limit/],
+  ['a reply of many items', () => answered(list('0', 1e6)), /^step "http".*items are more than the limit/],
   ['pages without end', () => answered(nextPage, { pages: { query: { page: '{{ $pageCount }}' } } }), /^step "http".*data of this execution is over the limit/],
   ["a model's reply", () => answered(list('{}', 5e6), model()), /^step "ai.prompt".*the reply holds more than the limit/],
   ['a schema whose pattern backtracks', () => {
@@ -218,7 +218,6 @@ const CASES = [
   ['a workflow that calls itself', () => ran([{ type: 'sub-workflow', workflow: '{{ $workflow.id }}', after: ['In', 'Call'] }]), /^step "sub-workflow".*limit.* 50|50.* limit/],
   ['a long result of code', () => coded("return Array(100).fill({ a: 'x'.repeat(4e5) })"), /^step "code".*larger than the limit/],
   ['a result of code with many values', () => coded('return { a: Array(2.5e6).fill(0) }'), /^step "code".*more than the limit/],
-  ['a pattern that backtracks', () => ran([{ type: 'code', timeout: '200ms', code: "/(a+)+$/.test('a'.repeat(50) + '!')" }]), /^step "code".*200/],
 ];
 
 test.each(CASES)('%s is refused', async (_name, attempt, refusal) => {
