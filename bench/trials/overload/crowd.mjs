@@ -51,8 +51,8 @@ export class Crowd {
   /** Calls at this rate whatever the answers. Resolves when the last has been sent, with a promise of the answers. */
   async flood(path, { rate, seconds, ...options }) {
     const [calls, began] = [[], performance.now()];
-    for (let ms = 0; ms < seconds * 1000; ms = performance.now() - began) {
-      const due = Math.min((rate * ms) / 1000, calls.length + 500);
+    for (let ms = 0; calls.length < rate * seconds; ms = performance.now() - began) {
+      const due = Math.min((rate * ms) / 1000, rate * seconds, calls.length + 500);
       while (calls.length < due) calls.push(this.call(path, options));
       await sleep(5);
     }

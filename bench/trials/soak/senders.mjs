@@ -1,9 +1,10 @@
+import { Agent, request } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { documentFor, WEBHOOKS } from './flows.mjs';
 
 const MIX = Object.entries(WEBHOOKS).flatMap(([path, { weight }]) => Array(weight).fill(path));
 const AGAIN = { share: 0.1, withinMs: 60_000 };
-const MOST_TRIES = 60;
+const MOST_TRIES = 20;
 
 /** Sends events at a fixed rate, whatever the server does. One with an id is sent until it is taken, and some twice. */
 export class Senders {
@@ -12,6 +13,7 @@ export class Senders {
   secondDeliveries = 0;
   wrongAnswers = [];
   #sending = new Set();
+  #agent = new Agent({ keepAlive: true });
 
   constructor(port) {
     this.port = port;
@@ -43,7 +45,7 @@ export class Senders {
       const reply = await this.#post(path, ref, hasNoId ? {} : { 'idempotency-key': ref }).catch(() => undefined);
       if (reply && reply.status !== 503) return this.#note(path, ref, reply);
       if (hasNoId) return;
-      await sleep(1000);
+      await sleep(1000 * Math.min(2 ** tries, 8));
     }
     this.wrongAnswers.push(`${ref} was not taken in ${MOST_TRIES} tries`);
   }
@@ -53,12 +55,10 @@ export class Senders {
       path === 'documents'
         ? ['application/pdf', documentFor(ref)]
         : ['application/json', JSON.stringify({ customer: `${ref}@example.com`, amount: 120 })];
-    const reply = await fetch(`http://127.0.0.1:${this.port}/webhook/${path}?ref=${ref}`, {
-      method: 'POST',
-      headers: { 'content-type': type, ...headers },
-      body,
-    });
-    return { status: reply.status, text: await reply.text() };
+    const url = `http://127.0.0.1:${this.port}/webhook/${path}?ref=${ref}`;
+    const options = { method: 'POST', headers: { 'content-type': type, ...headers }, agent: this.#agent };
+    const reply = await new Promise((resolve, reject) => request(url, options, resolve).on('error', reject).end(body));
+    return { status: reply.statusCode, text: Buffer.concat(await reply.toArray()).toString() };
   }
 
   #note(path, ref, { status, text }) {
