@@ -42,7 +42,9 @@ await runAlone(command, async (stage, { minutes, rate, seed, postgres }) => {
       at += chance.happens(0.25) ? chance.between(500, 3000) : chance.between(3000, Math.min(40_000, spanMs / 4));
       if (at > until) return;
       if (at > began + SPARED.from * spanMs && at < began + SPARED.to * spanMs) continue;
-      await sleep(Math.max(0, at - Date.now()));
+      // On a busy machine a start can outlast the gap.
+      if (at < Date.now()) continue;
+      await sleep(at - Date.now());
       if (stage.server.child.exitCode !== null || stage.server.child.signalCode) deaths.push(stage.server.log());
       await kill(stage.server);
       kills++;

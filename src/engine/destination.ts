@@ -10,6 +10,8 @@ const REMEMBERED_ACCEPTANCES = 1024;
 /** Sends a second, and what each accepted one adds to that. */
 const DRAIN = { rate: 5, growth: 0.25 };
 const GROWTH_AFTER_RATE_LIMIT = 0.05;
+/** A busy server's timers fire late. So much of that is made up for, or the line would move by one at each. */
+const MADE_UP_MS = 500;
 
 /** What one process learns of a destination that the others should know too. */
 export interface Health {
@@ -152,7 +154,7 @@ export class Destination {
     this.listener.breaker(false);
   }
 
-  private takeTurn(now: number): boolean {
+  private takeTurn(now: number, slackMs = 5): boolean {
     if (now < this.pausedUntil || now < this.nextSendAt) return false;
     if (this.lookBack) this.resumeAfterPause(this.lookBack, now);
     if (this.breakerOpen) {
@@ -160,8 +162,7 @@ export class Destination {
       this.nextSendAt = now + LONGEST_PROBE_GAP_MS;
       this.tellOthers();
     } else if (this.pace) {
-      // A timer fires a little late; the slack keeps that from lowering the rate.
-      this.nextSendAt = Math.max(this.nextSendAt, now - 5) + 1000 / this.pace.rate;
+      this.nextSendAt = Math.max(this.nextSendAt, this.pausedUntil, now - slackMs) + 1000 / this.pace.rate;
     }
     return true;
   }
@@ -187,7 +188,7 @@ export class Destination {
     if (this.breakerOpen && now >= this.pausedUntil) {
       for (const ticket of this.line.tickets()) if (ticket.skipsBreaker) this.dismiss(ticket);
     }
-    while (!this.line.isEmpty && this.takeTurn(now)) {
+    while (!this.line.isEmpty && this.takeTurn(now, MADE_UP_MS)) {
       const ticket = this.nextInLine();
       this.turns.add(ticket.id);
       this.lastHeldAt = now;

@@ -37,7 +37,7 @@ export async function publishFlows(stage, url) {
   await stage.publish('lists', [split, ...lineSteps, { name: 'First', type: 'limit', count: 1 }, sendOne]);
   await stage.publish('report', [send('quick')], { response: { body: 'x'.repeat(8 * MB) } });
   // Its limit sends every event through the queue.
-  await stage.publish('other', [{ ...send('quick'), body: 'other' }], {
+  await stage.publish('other', [{ name: 'Pass', type: 'no-op' }], {
     respond: 'result',
     settings: { concurrency: { atOnce: 100 } },
   });

@@ -5,7 +5,7 @@ import { steadyPort } from '../../processes.mjs';
 import { documentFor } from './flows.mjs';
 
 const FAULTS = ['refusing', 'unavailable', 'rate-limited', 'slow', 'resetting'];
-const SLOW_MS = 3000;
+const SLOW_MS = 6000;
 
 /** The other system, which keeps the truth. It honours keys for invoices, and applies all else as often as it comes. */
 export class Destination {

@@ -22,7 +22,7 @@ export async function publishFlows(stage, url, retention) {
     ...options,
   });
   const [sent, passedOn] = ['$json.query.ref', '$json.ref'];
-  const invoice = { json: '{{ $json.body }}', idempotencyKey: `{{ ${sent} }}`, timeout: '2s' };
+  const invoice = { json: '{{ $json.body }}', idempotencyKey: `{{ ${sent} }}`, timeout: '5s' };
   const code = 'return $input.all().map(({ json }) => ({ ref: json.query.ref, due: json.body.amount * 1.15 }));';
 
   await stage.publish('orders', [post('invoices', sent, invoice), post('notices', passedOn)], {

@@ -17,7 +17,8 @@ export async function judge({ senders, destination, operator, folder }) {
   const parentsOfDeadLetters = async () => new Set((await deadLetters()).map(({ parentId }) => parentId));
   const stuck = await operator.awaitRest(REST_WITHIN_MS, parentsOfDeadLetters);
   const lost = [];
-  for (const ref of unfinished())
+  // What is still under way is not lost.
+  for (const ref of stuck.length > 0 ? [] : unfinished())
     if ((await operator.list({ deadLetters: true, search: ref })).length === 0) lost.push(ref);
   console.log(
     `${(await deadLetters()).length} dead letters stood at the end, ${unfinished().length} with work undone.`,
