@@ -15,7 +15,8 @@ const counting = workflow({ name: 'Counting', triggers: [{ type: 'manual' }] }, 
 const masar = await startMasar({ workflows: [counting], database: process.env.DATABASE, log: { write() {} } });
 rows.push(['start a program with Masar inside', performance.now(), 'ms']);
 
-const count = async (steps) => assert.deepEqual((await masar.run(counting, { steps })).output, { total: steps });
+const count = async (steps) =>
+  assert.deepEqual((await masar.run(counting, { steps }, { waitMs: 300_000 })).output, { total: steps });
 await perSecond(() => count(2), { count: 1000 });
 rows.push(['functions of 2 actions a second', await perSecond(() => count(2), { count: 3000 }), '']);
 await time('a function of 2 actions', () => count(2), 51);

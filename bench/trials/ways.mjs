@@ -14,11 +14,12 @@ import { workflows } from './ways/workflows.mjs';
 export const WAYS = { cli, api, sdk, forms, schedules, workflows, web };
 export const COLUMNS = { sqlite: 'SQLite', postgres: 'PostgreSQL', n8n: 'n8n' };
 
-async function onMasar(processes, column, chosen, noteFor) {
+async function onMasar(processes, column, chosen, noteFor, failed) {
   const sites = await Sites.open(processes, column === 'postgres');
   for (const [name, way] of Object.entries(WAYS)) {
     if (!chosen.includes(name)) continue;
-    await way(sites, noteFor(name)).finally(() => sites.stop());
+    await way(sites, noteFor(name)).catch(failed);
+    await sites.stop();
   }
 }
 
@@ -39,9 +40,14 @@ export const ways = {
         if (!rows.has(label)) rows.set(label, [label, [], unit]);
         rows.get(label)[1][index] = amount;
       };
+      // The figures of the other ways still stand.
+      const failed = (error) => {
+        progress(`failed on ${column}: ${error.message}`);
+        process.exitCode = 1;
+      };
       await afresh((processes) =>
-        column === 'n8n' ? onN8n(processes, chosen, noteFor) : onMasar(processes, column, chosen, noteFor),
-      );
+        column === 'n8n' ? onN8n(processes, chosen, noteFor) : onMasar(processes, column, chosen, noteFor, failed),
+      ).catch(failed);
     }
     return [...rows.values()];
   },
