@@ -97,7 +97,7 @@ export async function publishCases(stage, cases, others = []) {
   return files;
 }
 
-/** Gives the work a server of its own on a copy of the data, so that no case pays for the one before. */
+/** Gives the work a server of its own on a copy of the data, so that no case pays for the one before. Gives a failure as text. */
 export async function withOwnServer(stage, work) {
   const data = join(stage.processes.folder, 'copy');
   cpSync(join(stage.processes.folder, '.masar'), data, { recursive: true });
@@ -106,8 +106,11 @@ export async function withOwnServer(stage, work) {
   const ended = once(child, 'exit');
   try {
     return await work();
+  } catch (error) {
+    process.exitCode = 1;
+    return `failed: ${error.message}`;
   } finally {
-    process.kill(-child.pid, 'SIGKILL');
+    if (child.exitCode === null && child.signalCode === null) process.kill(-child.pid, 'SIGKILL');
     await ended;
     rmSync(data, { recursive: true });
   }

@@ -292,7 +292,7 @@ export const CASES = {
   },
   process: { n: 200, of: 'rounds', file: new URL('process.bpmn', import.meta.url) },
   agent: {
-    n: 30,
+    n: 20,
     nodes: [
       aiNode('agent', 2.2, { promptType: 'define', text: '={{ $json.id }} * 2', options: {} }, { name: 'Agent' }),
       aiNode(

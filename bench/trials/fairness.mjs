@@ -64,9 +64,9 @@ export const fairness = {
     const rows = [];
     for (const heavy of [undefined, ...cases]) {
       const about = heavy ? `${heavy.name}, ${format(heavy.sizes.at(-1))} ${heavy.of}` : 'nothing';
-      const times = await withOwnServer(stage, () => beside(stage, heavy));
+      const times = [await withOwnServer(stage, () => beside(stage, heavy))].flat();
       rows.push([about, times, 'ms']);
-      progress(`${about}: ${times.map(format).join(', ')} ms`);
+      progress(`${about}: ${times.map((time) => time.toFixed?.(0) ?? time).join(', ')}`);
     }
     return rows;
   },

@@ -72,7 +72,13 @@ export const growth = {
     const files = await publishCases(stage, cases);
     const rows = new Map();
     for (const each of cases) {
-      const [small, large] = await withOwnServer(stage, () => onMasar(stage, each));
+      const figures = await withOwnServer(stage, () => onMasar(stage, each));
+      if (typeof figures === 'string') {
+        progress(figures);
+        rows.set(each, { cells: [figures] });
+        continue;
+      }
+      const [small, large] = figures;
       const cells = [
         `${format(each.n)} ${each.of}`,
         amounts('ms', small.ms, large.ms),
@@ -84,7 +90,7 @@ export const growth = {
       progress(`${each.name}: ${cells.join(', ')}`);
       rows.set(each, { cells, ms: small.ms });
     }
-    const shared = systems.includes('n8n') ? cases.filter(({ nodes }) => nodes) : [];
+    const shared = systems.includes('n8n') ? cases.filter((each) => each.nodes && rows.get(each).ms) : [];
     const peer = shared.length > 0 && (await startWithWorkflows(stage.processes, files));
     for (const each of shared) {
       const { cells, ms } = rows.get(each);
