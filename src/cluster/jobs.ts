@@ -76,10 +76,8 @@ export class Jobs {
   }
 
   /** What finds no room goes back, as a job each, for any worker. The job ends once there is room for another. */
-  private async take({ name, data }: Job<Due[] | null>): Promise<void> {
+  private async take({ data: due }: Job<Due[]>): Promise<void> {
     const { offers, trouble } = this.settings;
-    // In a rolling upgrade from 0.1.0, a job has only its name.
-    const due = data ?? [{ id: name, claim: 0, ahead: 0 }];
     const room = Math.max(offers.room, 1);
     offers.add(due.slice(0, room).map(({ id }) => id));
     if (due.length > room) await this.add(due.slice(room).map((each) => bundleOf([each]))).catch(trouble);

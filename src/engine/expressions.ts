@@ -11,8 +11,8 @@ export interface Scope {
     readonly timezone: string;
     /** How long its executions are kept. */
     readonly retention?: number;
-    /** Most errors in expressions give an empty value and a line in the log, instead of failing the step. */
     readonly monthFirst?: boolean;
+    /** Most errors in expressions give an empty value and a line in the log, instead of failing the step. */
     readonly swallowExpressionErrors: boolean;
   };
   readonly execution: { readonly id: string; readonly mode: 'production' | 'test' };

@@ -24,9 +24,7 @@ export function termsOf(value: string): Set<string> {
   return terms;
 }
 
-export const BUCKETS = 256;
-
-/** Two independent 32-bit hashes: one gives the bucket and both give the mark, which is 56 bits together. */
+/** Two independent 32-bit hashes: one gives the bucket, of 256, and both give the mark, which is 56 bits together. */
 export function placeOf(term: string): { bucket: number; mark: string } {
   let [first, second] = [0x811c9dc5, 0x2545f491];
   for (let at = 0; at < term.length; at++) {
