@@ -1,5 +1,5 @@
 // Holding what a model wrote to a JSON Schema.
-import { runInNewContext } from 'node:vm';
+import { type Context, createContext, runInContext } from 'node:vm';
 import { z } from 'zod';
 import { MasarError, messageOf } from '../../workflow/error.ts';
 import {
@@ -93,10 +93,15 @@ export function plainest(schema: unknown): Json {
   return kind === 'boolean' ? true : 'OK';
 }
 
+/** Made once, since that takes far longer than a check. */
+let timed: Context | undefined;
+
 /** Nothing else can interrupt a regular expression. No code of the user's runs here. */
 function inTime<Result>(check: () => Result, field: string): Result {
+  timed ??= createContext();
+  timed.check = check;
   try {
-    return runInNewContext('check()', { check }, { timeout: limits.schemaCheckMs });
+    return runInContext('check()', timed, { timeout: limits.schemaCheckMs });
   } catch (error) {
     if (valueAt(error, ['code']) !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
     const message = `checking the answer took longer than the limit of ${limits.schemaCheckMs} ms; does a pattern backtrack?`;
