@@ -26,6 +26,8 @@ import { sourcesOf, type Task, Walk } from './walk.ts';
 
 /** How long steps may follow one another before other executions get a turn. */
 const TURN_MS = 10;
+/** What a step is expected to add for each item that it is given. */
+const NEW_ITEM_WEIGHT = 150;
 const SHORTEST_LINGER_MS = 50;
 /** For a wait whose end is not known. */
 const LONGEST_LINGER_MS = 10_000;
@@ -143,16 +145,16 @@ export class Execution implements RecorderListener {
   }
 
   /** Asked before more is begun, since the result of what has been sent must always be recorded. */
-  requireRoom(): void {
-    if (this.recorder.history.weight <= limits.executionBytes) return;
+  requireRoom(items = 0): void {
+    if (this.recorder.history.weight + items * NEW_ITEM_WEIGHT <= limits.executionBytes) return;
     throw new MasarError(
       'too-large',
       `the data of this execution is over ${limitOf('executionBytes', 'bytes')}; end its loop or its paging sooner, or pass large data as files`,
     );
   }
 
-  requireRoomForRun(): void {
-    this.requireRoom();
+  requireRoomForRun(items = 0): void {
+    this.requireRoom(items);
     if (this.walk.finished.length <= limits.runsPerExecution) return;
     throw new MasarError(
       'too-many-runs',
@@ -280,7 +282,7 @@ export class Execution implements RecorderListener {
       if (!floor.isFree(startedAt))
         await this.breathe(floor.wait(this.origin.workflowId, this.walk.finished.length > 1));
       else if (this.isTurnOver) await this.breathe();
-      this.requireRoomForRun();
+      this.requireRoomForRun(run.items.length);
       const outputs = storeOutputs(await run.execute(), task.inputs);
       const isStopped = task.step.interrupts && stoppedBy(task.step, { outputs, again: run.again });
       // What has been sent cannot be called back, so its reply is recorded first.

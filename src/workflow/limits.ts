@@ -225,7 +225,7 @@ export const limits = {
 export const heapPerUnit = {
   workflowFileValues: 256,
   values: 256,
-  replyBytes: 10,
+  replyBytes: 16,
   parsedFileBytes: 10,
   rowsRead: 1000,
   tableRowsRead: 1000,
