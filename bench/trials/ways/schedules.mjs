@@ -15,7 +15,7 @@ const scheduled = (number) => ({
 export async function schedules(sites, note) {
   const site = await sites.get('schedules');
   await site.admit();
-  for (const count of [200, 2000]) {
+  for (const count of [100, 1000]) {
     await site.growTo(count, scheduled);
     await site.start();
     const caughtUp = async () => {
