@@ -77,8 +77,13 @@ export function mostUnpacked(packedBytes: number): number {
 /** What an object or a list counts as beside its characters, since it takes far more memory than its brackets. */
 const OBJECT_WEIGHT = 24;
 
+/** One letter outside Latin-1 doubles the memory of a whole text. */
+function bytesOf(text: string): number {
+  return text.length > 1000 && /[\u0100-\uffff]/.test(text) ? 2 * text.length : text.length;
+}
+
 export function weightOf(json: string): number {
-  let weight = json.length;
+  let weight = bytesOf(json);
   if (weight > 1000)
     for (const bracket of '{[')
       for (let at = json.indexOf(bracket); at >= 0; at = json.indexOf(bracket, at + 1)) weight += OBJECT_WEIGHT;
@@ -89,7 +94,7 @@ const TOO_DEEP = Number.NEGATIVE_INFINITY;
 
 /** What is left of `room` after about the weight of the value as JSON; less than 0 if it does not fit. */
 export function roomAfter(value: unknown, room: number, levels: number = limits.outputNesting): number {
-  if (typeof value === 'string') return room - value.length - 3;
+  if (typeof value === 'string') return room - (value.length > room ? value.length : bytesOf(value)) - 3;
   if (typeof value !== 'object' || value === null) return room - 4;
   if (levels === 0) return TOO_DEEP;
   let left = room - OBJECT_WEIGHT;
