@@ -19,7 +19,9 @@ test('through `kill -9`, a poll starts each item once and a schedule each slot, 
   ];
   /** By execution, since a read is sent again after a crash. */
   const heard = (name) =>
-    [...new Set(service.callsTo(`/${name}/`).map(({ url }) => url))].map((url) => url.split('/')[2]);
+    [...new Set(service.callsTo(`/${name}/`).map(({ url }) => url))].map((url) =>
+      decodeURIComponent(url.split('/')[2]),
+    );
   const poll = {
     url: `${service.url}/orders`,
     query: { since: '{{ $cursor }}' },
