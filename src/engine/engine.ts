@@ -15,7 +15,7 @@ import { Offers } from './offers.ts';
 import type { Ports } from './ports.ts';
 import type { Loss } from './recorder.ts';
 import { Registry } from './registry.ts';
-import { extraPlacesFor, Shares } from './shares.ts';
+import { Shares } from './shares.ts';
 import type { Standing, StoredExecution, Write } from './store.ts';
 
 export interface EngineOptions {
@@ -169,8 +169,12 @@ export class Engine implements Host {
     return this.callers.has(id) || (!!this.cluster && this.ports.clock.now() < origin.startedAt + limits.callerWaitMs);
   }
 
+  reserve({ origin, bulk }: Execution): boolean {
+    return this.shares.reserve(origin.workflowId, bulk);
+  }
+
   stored(execution: Execution, write: Write): void {
-    this.weigh(execution, write.entries);
+    this.weigh(execution);
     if (write.create) this.settleAcceptance(execution.id, undefined);
     if (write.children || write.signals?.length) this.pollAt(0);
   }
@@ -181,8 +185,12 @@ export class Engine implements Host {
 
   released(execution: Execution, how: Standing | Loss): void {
     const { id } = execution;
-    if (execution.extraPlaces > 0) this.shares.giveBack(execution.origin.workflowId, execution.extraPlaces);
-    execution.extraPlaces = 0;
+    const hasEnded = typeof how !== 'string' && how.endedAt !== undefined;
+    this.shares.release(
+      execution.origin.workflowId,
+      execution.bulk,
+      hasEnded ? execution.recorder.history.weight : undefined,
+    );
     if (this.live.get(id) === execution) {
       this.live.take(id);
       this.shares.giveBack(execution.origin.workflowId);
@@ -211,10 +219,8 @@ export class Engine implements Host {
     this.leases.start();
   }
 
-  private weigh(execution: Execution, entries: string[]): void {
-    for (const entry of entries) execution.bytes += entry.length;
-    const owed = extraPlacesFor(execution.bytes) - execution.extraPlaces;
-    if (owed > 0 && !execution.closed) execution.extraPlaces += this.shares.takeUpTo(execution.origin.workflowId, owed);
+  private weigh({ origin, bulk, closed, recorder }: Execution): void {
+    if (!closed) this.shares.growTo(origin.workflowId, bulk, recorder.history.weight);
   }
 
   private settleAcceptance(id: string, loss: Loss | undefined): void {
@@ -312,7 +318,7 @@ export class Engine implements Host {
       return;
     }
     this.hold(execution);
-    this.weigh(execution, entries);
+    this.weigh(execution);
     for (const signal of signals) execution.receive(signal);
     execution.start();
   }

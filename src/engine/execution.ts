@@ -17,6 +17,7 @@ import { FUNCTION_STEP, type Plan, type PlannedStep } from './plan.ts';
 import type { Ports } from './ports.ts';
 import { type Loss, Recorder, type RecorderListener } from './recorder.ts';
 import { storeOutputs } from './runs.ts';
+import type { Bulk } from './shares.ts';
 import type { Outputs } from './step.ts';
 import { StepRun } from './step-run.ts';
 import type { Origin, PendingSignal, Standing, Write } from './store.ts';
@@ -43,6 +44,8 @@ export interface Host {
   readonly cluster: Cluster | undefined;
   waker(id: string, topic: string): () => void;
   hasCaller(execution: Execution): boolean;
+  /** Keeps room for the data that it is likely to make. False when its workflow has none left. */
+  reserve(execution: Execution): boolean;
   stored(execution: Execution, write: Write): void;
   answered(report: Report): void;
   /** The execution has left memory: parked or ended with this standing, or lost. */
@@ -72,9 +75,7 @@ export class Execution implements RecorderListener {
   readonly walk: Walk;
   /** Its last write is on its way, or it can make none. */
   closed = false;
-  /** The size of its journal, and the places that it holds for that beside its own. */
-  bytes = 0;
-  extraPlaces = 0;
+  readonly bulk: Bulk = { needed: 0, taken: 0 };
   private readonly hasEventId: boolean;
   private readonly waits: Waits;
   private readonly active = new Set<Lanes>();
@@ -278,9 +279,7 @@ export class Execution implements RecorderListener {
     let entry: StepEntry;
     let losers: Task[] | undefined;
     try {
-      const { floor } = this.host;
-      if (!floor.isFree(startedAt))
-        await this.breathe(floor.wait(this.origin.workflowId, this.walk.finished.length > 1));
+      if (!this.host.floor.isFree(startedAt)) await this.awaitFloor();
       else if (this.isTurnOver) await this.breathe();
       this.requireRoomForRun(run.items.length);
       const outputs = storeOutputs(await run.execute(), task.inputs);
@@ -314,6 +313,15 @@ export class Execution implements RecorderListener {
     const next = this.walk.finish(entry);
     if (losers) for (const loser of losers) next.push(...this.interrupt(loser, run.step));
     this.launch(next);
+  }
+
+  /** One that has yet to begin goes back to the queue if there is no longer room for what it may grow to. */
+  private async awaitFloor(): Promise<void> {
+    const hasBegun = this.walk.finished.length > 1;
+    await this.breathe(this.host.floor.wait(this.origin.workflowId, hasBegun));
+    if (hasBegun || this.host.reserve(this)) return;
+    this.halt({ reason: 'shutdown' });
+    await abandoned();
   }
 
   /** Ends a run with no items, in the same commit as the run that stops it. Gives the runs that start because of that. */

@@ -175,7 +175,7 @@ export const limits = {
   logLineLength: 8192,
   /** Executions held in memory at once, of which one workflow gets at most half; the rest queue on disk. */
   runningExecutions: 2000,
-  /** An execution counts as one more of those for each such part of its journal, up to 16 MB. */
+  /** An execution counts as one more of those for each such part of its data, up to 128 more. */
   runningExecutionBytes: MB / 8,
   /** Past this many queued executions, new events get 503. */
   queuedExecutions: 100_000,
@@ -234,6 +234,7 @@ export const heapPerUnit = {
   copiedFields: 64,
   outputBytes: 8,
   executionBytes: 4,
+  runningExecutionBytes: 16_000,
   sandboxResultBytes: 10,
   sandboxResultValues: 200,
 } as const;
