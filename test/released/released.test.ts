@@ -2,12 +2,29 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { openSqlite } from '../../src/store/sqlite/library.ts';
 import { eventually, Masar } from '../support/masar.ts';
 
-test('what 0.1.0 stored opens whole, and its waiting execution goes on', async () => {
+function storedBy(release) {
   const masar = Masar.forTest();
   mkdirSync(masar.data);
-  execFileSync('tar', ['-xzf', 'test/released/0.1.0.tar.gz', '-C', masar.data]);
+  execFileSync('tar', ['-xzf', `test/released/${release}.tar.gz`, '-C', masar.data]);
+  return masar;
+}
+
+test('a workflow that 0.1.0 imported from n8n reads dates and joins text as it did', async () => {
+  const masar = storedBy('0.1.0');
+  const sqlite = openSqlite(`${masar.data}/masar.db`, 0);
+  sqlite.exec(
+    `update versions set definition = json_set(definition, '$.settings.swallowExpressionErrors', json('true'))`,
+  );
+  sqlite.close();
+  expect(parse(await masar.ok('export', 'orders')).settings).toMatchObject({ monthFirst: true, verbatimValues: true });
+});
+
+test('what 0.1.0 stored opens whole, and its waiting execution goes on', async () => {
+  const masar = storedBy('0.1.0');
   const outputOf = async ({ id }) => (await masar.json('executions', 'show', id)).steps.at(-1).outputs[0][0].json;
 
   const [waiting, failed, succeeded] = await masar.json('executions', 'list');

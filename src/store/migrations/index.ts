@@ -18,6 +18,7 @@ import { queue } from './014-queue.ts';
 import { claims } from './015-claims.ts';
 import { expiry } from './016-expiry.ts';
 import { listeners } from './017-listeners.ts';
+import { importedSettings } from './018-imported-settings.ts';
 
 /** Statements, in order. A migration that has been released never changes. */
 export type Migration = readonly string[];
@@ -40,6 +41,7 @@ const MIGRATIONS: readonly Migration[] = [
   claims,
   expiry,
   listeners,
+  importedSettings,
 ];
 
 export async function migrate(queries: Kysely<Tables>): Promise<void> {
