@@ -37,10 +37,16 @@ export class PublishedTriggers {
 
   async start(): Promise<void> {
     await this.refresh();
-    this.timer = setInterval(() => void this.refresh(), LOOK_EVERY_MS);
+    this.timer = setInterval(() => void this.look(), LOOK_EVERY_MS);
   }
 
-  refresh(): Promise<void> {
+  /** A look that is under way may have begun before the latest change, so another follows it. */
+  async refresh(): Promise<void> {
+    await this.refreshing;
+    await this.look();
+  }
+
+  private look(): Promise<void> {
     this.refreshing ??= this.load()
       .catch((error: unknown) => this.installation.ports.observer.trouble('loading the published workflows', error))
       .finally(() => {
