@@ -34,6 +34,8 @@ export default defineConfig(({ mode }) => ({
     hookTimeout: 120_000,
     // Most tests wait on real processes, so more workers than cores still helps.
     maxWorkers: 4,
+    isolate: APART.includes(mode),
+    setupFiles: ['test/support/afresh.ts'],
     sequence: { sequencer: LongFirst },
   },
 }));
