@@ -75,12 +75,12 @@ export class Jobs {
     await Promise.allSettled([queue?.close(), worker?.close(true)]);
   }
 
-  /** What finds no room goes back, as a job each, for any worker. The job ends once there is room for another. */
+  /** What finds no room goes back, as one job, for any worker. The job ends once there is room for another. */
   private async take({ data: due }: Job<Due[]>): Promise<void> {
     const { offers, trouble } = this.settings;
     const room = Math.max(offers.room, 1);
     offers.add(due.slice(0, room).map(({ id }) => id));
-    if (due.length > room) await this.add(due.slice(room).map((each) => bundleOf([each]))).catch(trouble);
+    if (due.length > room) await this.add([bundleOf(due.slice(room))]).catch(trouble);
     await offers.whenRoom();
   }
 

@@ -25,6 +25,8 @@ export async function sharedCommands(run, folder, note) {
 
 export async function cli(sites, note) {
   const site = await sites.get('cli');
+  // A command that only reads makes no data folder unless it is named.
+  await site.cli('list:workflow', '--data', '.masar');
   const time = async (what, ...args) => note(what, await timed(() => site.cli(...args)), 'ms');
   const list = async (what, count, ...args) =>
     note(what, await timed(async () => expectCount(what, JSON.parse(await site.cli(...args, '--json')), count)), 'ms');
