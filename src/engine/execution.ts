@@ -12,6 +12,7 @@ import type { History } from './history.ts';
 import { isSendingFor, recordInterruption, SEND_ENDED, stoppedBy, wasCalledOff } from './interrupts.ts';
 import { CANCEL_SIGNAL, type StepEntry } from './journal.ts';
 import type { Leases } from './leases.ts';
+import { lingerMs } from './linger.ts';
 import { runId } from './named-runs.ts';
 import { FUNCTION_STEP, type Plan, type PlannedStep } from './plan.ts';
 import type { Ports } from './ports.ts';
@@ -29,10 +30,6 @@ import { sourcesOf, type Task, Walk } from './walk.ts';
 const TURN_MS = 10;
 /** What a step is expected to add for each item that it is given. */
 const NEW_ITEM_WEIGHT = 150;
-const SHORTEST_LINGER_MS = 50;
-/** For a wait whose end is not known. */
-const LONGEST_LINGER_MS = 10_000;
-const JOURNAL_LENGTH_PER_MS = 1000;
 
 /** The engine, as an execution sees it. */
 export interface Host {
@@ -231,19 +228,14 @@ export class Execution implements RecorderListener {
     this.host.answered({ id: this.id, status: 'running', answer });
   }
 
-  /** Leaves memory if only waiting is left. It lingers first, so that reading it back takes little of the time between waits. */
+  /** Leaves memory if only waiting is left. It lingers first. */
   parkIfIdle(): void {
     this.cancelLinger?.();
     if (!this.isIdle()) return;
     const { clock } = this.ports;
-    const { actions, children, length } = this.recorder.history;
-    const weight =
-      this.walk.finished.length + actions.size + children.size + Math.floor(length / JOURNAL_LENGTH_PER_MS);
-    const worthMs = SHORTEST_LINGER_MS + weight;
     const endsAt = this.waits.knownEnd();
-    let lingerMs = Math.min(worthMs, LONGEST_LINGER_MS);
-    if (endsAt !== undefined) lingerMs = endsAt - clock.now() < worthMs ? worthMs : SHORTEST_LINGER_MS;
-    this.cancelLinger = clock.after(lingerMs, () => {
+    const endsInMs = endsAt === undefined ? undefined : endsAt - clock.now();
+    this.cancelLinger = clock.after(lingerMs(this.recorder.history, this.walk.finished.length, endsInMs), () => {
       if (this.isIdle()) this.close();
     });
   }
