@@ -140,6 +140,14 @@ describe.each([
     ]);
   });
 
+  test.runIf(kind === 'mysql')('a number is bound as a number wherever it stands', async () => {
+    const text = 'select json_array($1, $2) as list, concat($3) as card from seq_1_to_9 limit $4, $4';
+    const parameters = [10, 9, 4111111111111111, 1];
+    expect(await itemsOf(step('query', { query: text, parameters }))).toEqual([
+      { list: [10, 9], card: '4111111111111111' },
+    ]);
+  });
+
   test('the expressions of an imported query are bound, inside quotes too', async () => {
     const insert = `insert into people values ({{ $json.id }}, '{{ $json.name }}') -- {{ $json.name }}`;
     expect(await itemsOf(query(insert))).toEqual([{ success: true }]);

@@ -68,8 +68,7 @@ function sessionOn(connection: mysql.Connection): Session {
 
 function run(connection: mysql.Connection, { parts, values }: Statement, onRow: () => void): Promise<StatementResult> {
   const text = parts.join('?');
-  const bound = values.map((value, at) => boundAfter(parts[at] ?? '', value));
-  const query = values.length > 0 ? connection.execute(text, bound) : connection.query(text);
+  const query = values.length > 0 ? connection.execute(text, values.map(bound)) : connection.query(text);
   const result: StatementResult = {};
   let columns: mysql.FieldPacket[] | undefined;
   return new Promise((resolve, reject) => {
@@ -94,8 +93,8 @@ function run(connection: mysql.Connection, { parts, values }: Statement, onRow: 
   });
 }
 
-function boundAfter(text: string, value: Json): string | number | boolean | null {
+function bound(value: Json): mysql.ExecuteValues {
   if (typeof value === 'object') return value && JSON.stringify(value);
-  // The library sends every number as a double, which MySQL does not take as a count of rows.
-  return typeof value === 'number' && /\b(limit|offset)\s*$|^\s*,\s*$/i.test(text.slice(-20)) ? String(value) : value;
+  // The library sends every number as a double, which is no count of rows, and in a text column may become `1e15`.
+  return Number.isSafeInteger(value) ? mysql.TypedParameter.BIGINT(value) : value;
 }
