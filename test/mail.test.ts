@@ -1,3 +1,4 @@
+import { connect } from 'node:net';
 import { expect, test, vi } from 'vitest';
 import { addCredential } from '../src/operations/credentials/credentials.ts';
 import { AddressRules } from '../src/outbound/address-rules.ts';
@@ -122,19 +123,38 @@ test('logs in after STARTTLS, checks the certificate, and never shows the passwo
   expect(JSON.stringify(refused)).not.toContain('wrong-pass-123');
 });
 
-test('the address rules are checked before anything is dialled', async () => {
+/** One send, with no engine around it. */
+async function sendBare(login, { network, dial = connect, attachments = [], mayLeave }) {
   const { credentials, blobs } = masar.installation;
-  const dial = vi.fn();
-  const network = { resolve: (_host, done) => done(null, [{ address: '169.254.0.1', family: 4 }]) };
   const channel = new MailChannel({ credentials, blobs, rules: new AddressRules([]), network, dial });
   const plan = { version: await masar.publish({ name: 'Sender', triggers: [], steps: [] }) };
   const from = { name: '', address: 'ops@example.com' };
-  const request = { credential: await credentialFor({ host: 'mail.example' }), from, to: [from], attachments: [] };
-  expect(await channel.send(request, { key: 'key', plan })).toMatchObject({
+  const request = { credential: await credentialFor(login), from, to: [from], attachments };
+  return channel.send(request, { key: 'key', plan, mayLeave, connectWithinMs: 60_000, replyWithinMs: 60_000 });
+}
+
+test('the address rules are checked before anything is dialled', async () => {
+  const dial = vi.fn();
+  const network = { resolve: (_host, done) => done(null, [{ address: '169.254.0.1', family: 4 }]) };
+  expect(await sendBare({ host: 'mail.example' }, { network, dial })).toMatchObject({
     kind: 'permanent',
     message: expect.stringContaining('link-local'),
   });
   expect(dial).not.toHaveBeenCalled();
+});
+
+test('a process that may have lost the execution while it connected sends nothing', async () => {
+  const { login, mails } = await startSmtp();
+  expect([(await sendBare(login, { mayLeave: () => false })).kind, mails]).toEqual(['temporary', []]);
+});
+
+test('a mail that is refused leaves no attachment open', async () => {
+  const { login } = await startSmtp({ onConnect: (_session, done) => done(refusal(421, 'busy')) });
+  const { blobs } = masar.installation;
+  const file = await blobs.put(Buffer.from('1042'), { mimeType: 'text/plain' });
+  const stream = vi.spyOn(blobs, 'stream');
+  expect((await sendBare(login, { attachments: [{ file, name: 'invoice.txt' }] })).kind).toBe('temporary');
+  expect(stream.mock.results.filter(({ value }) => !value.destroyed)).toHaveLength(0);
 });
 
 test.each([

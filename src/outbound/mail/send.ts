@@ -50,6 +50,7 @@ export async function sendMail(reach: Reach, request: MailRequest, sending: Send
       requirePrivacy(session, socket, server);
       await exchange((done) => session.login({ user, pass }, done));
     }
+    if (sending.mayLeave?.() === false) throw new Error('another process may have taken over the execution');
     const { from, to } = mail.getEnvelope();
     // The library notes each refusal on the envelope, and reads the content only once it has asked about all.
     const asked: { from: typeof from; to: string[]; rejectedErrors?: SmtpError[] } = { from, to };
