@@ -39,3 +39,21 @@ test('a native query takes no expression', async () => {
   const { findings } = await read({ name: 'x', triggers: [{ name: 'Start', type: 'manual' }], steps });
   expect(findings).toMatchObject([{ field: 'query', message: expect.stringContaining('`parameters`') }]);
 });
+
+const readNode = (type, typeVersion, parameters) =>
+  read({ nodes: [{ name: 'Node', type: `n8n-nodes-base.${type}`, typeVersion, parameters }], connections: {} });
+
+test.each([['={{ $json.where }}'], [{ values: '={{ $json.conditions }}' }]])(
+  'conditions that are an expression are refused, and not taken for none: %j',
+  async (where) => {
+    const parameters = { operation: 'deleteTable', deleteCommand: 'delete', table: 'orders', where };
+    expect((await readNode('postgres', 2.6, parameters)).unsupported).toMatchObject([
+      { message: expect.stringContaining('an expression in place of') },
+    ]);
+  },
+);
+
+test('the values of a row may be one expression', async () => {
+  const { workflow } = await readNode('postgres', 2.6, { table: 'orders', columns: { value: '={{ $json.row }}' } });
+  expect(workflow.steps).toMatchObject([{ values: '{{ $json.row }}' }]);
+});

@@ -116,7 +116,12 @@ export class NodeReader {
 
   /** The paths of the entries of a list, to read their fields by. */
   rows(path: string): string[] {
-    const list = valueAt(this.node.parameters, path.split('.'));
+    let list: unknown = this.node.parameters;
+    for (const key of path.split('.')) {
+      list = valueAt(list, [key]);
+      // Taken for an empty list, the conditions of a deletion would choose every row.
+      if (typeof list === 'string' && list.startsWith('=')) this.lacks(`an expression in place of ${path}`);
+    }
     return Array.isArray(list) ? list.map((_, index) => `${path}.${index}`) : [];
   }
 

@@ -1,7 +1,7 @@
 import type { Dialect } from '../../../outbound/databases/request.ts';
 import { statementsOf, tokensOf, wordsOf } from '../../../steps/databases/sql-text.ts';
 import { listOf } from '../../../workflow/fields.ts';
-import { isObject, type Json, type JsonObject } from '../../../workflow/json.ts';
+import type { Json, JsonObject } from '../../../workflow/json.ts';
 import { isTemplate } from '../../../workflow/template.ts';
 import type { NodeReader } from '../node-reader.ts';
 import type { Options } from '../options.ts';
@@ -151,9 +151,8 @@ function onlySelects(query: string, dialect: Dialect): boolean {
 
 function mappedRow(node: NodeReader, matches: boolean): Options {
   const isAuto = node.choice('columns.mappingMode', ['defineBelow', 'autoMapInputData']) === 'autoMapInputData';
-  const values = node.value('columns.value');
   return {
-    values: isAuto ? undefined : isObject(values) ? values : {},
+    values: isAuto ? undefined : node.value('columns.value') || {},
     match: matches ? node.value('columns.matchingColumns', []) : undefined,
   };
 }

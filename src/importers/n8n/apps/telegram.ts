@@ -127,7 +127,7 @@ function keyboardOf(node: NodeReader): Json | undefined {
   if (kind === 'none') return undefined;
   if (kind === 'forceReply') return { force_reply: true, ...settings(kind) };
   if (kind === 'replyKeyboardRemove') return { remove_keyboard: true, ...settings(kind) };
-  if (typeof node.raw(kind) === 'string') node.lacks(`an expression in place of ${kind}`);
+
   const rows = node
     .rows(`${kind}.rows`)
     .map((row) =>

@@ -61,10 +61,10 @@ function itemLists(node: NodeReader): Translation {
 
 /** Names with commas between them; before version 3, Item Lists has a row for each. */
 function names(node: NodeReader, path: string): Json {
-  const rows = node.rows(`${path}.fields`);
-  if (rows.length > 0) return rows.map((row) => node.value(`${row}.fieldName`, ''));
   const value = node.value(path, '');
-  return typeof value === 'string' || Array.isArray(value) ? value : '';
+  if (typeof value === 'string' || Array.isArray(value)) return value;
+  const rows = node.rows(`${path}.fields`);
+  return rows.length > 0 ? rows.map((row) => node.value(`${row}.fieldName`, '')) : '';
 }
 
 function splitOut(node: NodeReader): Translation {
