@@ -143,6 +143,8 @@ describe("Node's built-ins", () => {
         sealed,
         opened: Buffer.concat([decipher.update(sealed, 'hex'), decipher.final()]).toString(),
         url,
+        ended: createHmac('sha256', 'key').end('61', 'hex').digest('hex'),
+        filled: [Buffer.alloc(3).fill('ab').toString(), Buffer.alloc(2, 'ff', 'hex')[0], Buffer.from('a%E a%E').lastIndexOf('%E')],
         bytes: [Buffer.from('0102ff', 'hex').slice(1).readUInt16BE(), atob(btoa('é')), new TextDecoder().decode(new TextEncoder().encode('ب'))],
       }`;
     const cipher = createCipheriv('aes-256-gcm', Buffer.alloc(32, 1), Buffer.alloc(12, 2));
@@ -151,6 +153,8 @@ describe("Node's built-ins", () => {
       sealed: cipher.update('نص', 'utf8', 'hex') + cipher.final('hex'),
       opened: 'نص',
       url: 'https://example.com/b?x=1&y=%C3%A9+%26',
+      ended: createHmac('sha256', 'key').update('a').digest('hex'),
+      filled: ['aba', 255, 5],
       bytes: [0x02ff, 'é', 'ب'],
     });
   });

@@ -49,6 +49,26 @@ class Bytes extends Uint8Array {
     return at;
   }
 
+  override lastIndexOf(sought: number | string | Uint8Array, start = this.length): number {
+    if (typeof sought === 'number') return super.lastIndexOf(sought, start);
+    return this.toString('latin1').lastIndexOf(
+      from(sought).toString('latin1'),
+      start < 0 ? this.length + start : start,
+    );
+  }
+
+  override fill(value: number | string | Uint8Array, ...rest: (number | string | undefined)[]): this {
+    const [start, end] = rest.filter((each) => typeof each === 'number');
+    if (typeof value === 'number') return super.fill(value, start, end);
+    const pattern = from(
+      value,
+      rest.find((each) => typeof each === 'string'),
+    );
+    const part = this.subarray(start, end);
+    for (let at = 0; pattern.length > 0 && at < part.length; at += pattern.length) pattern.copy(part, at);
+    return this;
+  }
+
   override includes(sought: number | string | Uint8Array, start = 0): boolean {
     return this.indexOf(sought, start) >= 0;
   }
@@ -92,12 +112,8 @@ function from(source: Source, encodingOrStart?: string | number, length?: number
   );
 }
 
-function alloc(size: number, fill: number | string = 0): Bytes {
-  const bytes = new Bytes(size);
-  if (typeof fill === 'number') return bytes.fill(fill);
-  const pattern = from(fill);
-  for (let at = 0; pattern.length > 0 && at < size; at += pattern.length) pattern.copy(bytes, at);
-  return bytes;
+function alloc(size: number, fill: number | string = 0, encoding?: string): Bytes {
+  return new Bytes(size).fill(fill, encoding);
 }
 
 function concat(parts: Uint8Array[], length = parts.reduce((sum, part) => sum + part.length, 0)): Bytes {

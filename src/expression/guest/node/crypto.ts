@@ -29,8 +29,8 @@ function collecting<Methods extends object>(finish: (data: () => string) => Meth
       parts.push(Buffer.from(data, encoding));
       return collector;
     },
-    write: (data: Data): object => collector.update(data),
-    end: (): object => collector,
+    write: (data: Data, encoding?: string): object => collector.update(data, encoding),
+    end: (data: Data = '', encoding?: string): object => collector.update(data, encoding),
   };
   return collector;
 }
