@@ -98,15 +98,14 @@ const keepingPlaces: Plugin = {
   setup: (builder) =>
     builder.onLoad({ filter: SCRIPT }, async ({ path }) => {
       const text = await readFile(path, 'utf8');
-      if (!/import\.meta|__dirname/.test(text)) return undefined;
-      const [filename, folder, url] = [path, dirname(path), pathToFileURL(path).href].map((each) =>
-        JSON.stringify(each),
-      );
+      if (!/import\.meta|__(dir|file)name/.test(text)) return undefined;
+      const [filename, folder] = [JSON.stringify(path), JSON.stringify(dirname(path))];
       const define = {
-        'import.meta.filename': String(filename),
-        'import.meta.dirname': String(folder),
-        'import.meta.url': String(url),
-        __dirname: String(folder),
+        'import.meta.filename': filename,
+        'import.meta.dirname': folder,
+        'import.meta.url': JSON.stringify(pathToFileURL(path).href),
+        __filename: filename,
+        __dirname: folder,
       };
       return {
         contents: (await transform(text, { loader: 'ts', define, sourcefile: path, sourcemap: 'inline' })).code,

@@ -73,6 +73,7 @@ const PROJECT = {
   'lib/word.ts': `
     import { readFileSync } from 'node:fs';
     export enum Mark { End = '!' }
+    readFileSync(__filename);
     setInterval(() => {}, 1000);
     export const word = readFileSync(new URL('../word.txt', import.meta.url), 'utf8');`,
   'shout.ts': `
