@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, openSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
@@ -83,8 +83,11 @@ describe('bad input', () => {
       ['run', 'x', '--event', '{'],
       ['executions', 'list', '--status', 'lost'],
       ['executions', 'cancel'],
+      // As from a variable that is not set. Left out, it would mean every workflow.
+      ['executions', 'cancel', '--status', 'waiting', '--workflow', ''],
+      ['executions', 'release', '--workflow', ''],
     ];
-    expect(await Promise.all(usages.map(async (usage) => (await masar.cli(...usage)).code))).toEqual([2, 2, 2, 2, 2]);
+    for (const usage of usages) expect((await masar.cli(...usage)).code, usage.join(' ')).toBe(2);
   });
 });
 
@@ -153,4 +156,28 @@ test('a table that holds rows is dropped only by force', async () => {
     stderr: expect.stringContaining('--force'),
   });
   expect(await masar.json('tables', 'show', 'people')).toMatchObject([{ id: 1, age: 7 }]);
+});
+
+test.runIf(existsSync('/dev/full'))('output that a full disk did not take fails the command', () => {
+  const stdio = ['ignore', openSync('/dev/full', 'w'), 'pipe'];
+  expect(
+    spawnSync(process.execPath, ['dist/cli/main.js', 'tokens', 'scopes'], { stdio, encoding: 'utf8' }),
+  ).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/^masar: .*no space left.*\n$/),
+  });
+});
+
+test('a database on the command line goes before a server in the environment', async () => {
+  const masar = Masar.forTest();
+  const server = await startService();
+  masar.where = ['--database', 'nothing://'];
+  masar.env = { MASAR_URL: server.url, MASAR_TOKEN: 'token', MASAR_DATA: masar.data };
+  expect([(await masar.cli('unpublish', 'orders')).code, server.calls]).toEqual([1, []]);
+});
+
+test('the name of a group may have spaces', async () => {
+  const masar = Masar.forTest();
+  await masar.ok('users', 'invite', 'ops@example.com', '--groups', 'Finance interns, support');
+  expect(await masar.json('users', 'list')).toMatchObject([{ groups: ['finance interns', 'support'] }]);
 });

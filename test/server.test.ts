@@ -59,6 +59,23 @@ test('a caller hears the result, 500 when nothing changed, and 202 when somethin
   expect(masar.log).toMatch(/"owner":".+"status":"in-doubt"/);
 });
 
+test('--limit counts the executions of every status together', async () => {
+  const masar = await serving(orders(await startService(obedient)));
+  await masar.post('orders', { refuse: '/invoices' });
+  const newest = (await masar.post('orders', { drop: '/invoices' })).body.id;
+  const dismissed = await masar.json(
+    'executions',
+    'dismiss',
+    '--workflow',
+    'orders',
+    '--limit',
+    '1',
+    '--reason',
+    'test',
+  );
+  expect(dismissed).toMatchObject([{ id: newest }]);
+});
+
 test('bad bodies start nothing: 422 for malformed JSON, and 413 before a large one has been sent', async () => {
   const masar = await serving(orders(await startService()));
   expect(await masar.post('orders', '{"id":')).toMatchObject({
@@ -145,7 +162,7 @@ test('shutdown waits for the send in flight, so the next start has nothing to do
   const caller = masar.post('orders', {});
   await eventually(() => expect(held).toHaveLength(1));
   const exited = masar.stop();
-  await eventually(() => expect(masar.log).toContain('stopping'));
+  await eventually(async () => expect((await fetch(`${masar.url}/readyz`)).status).toBe(503));
   const refused = await masar.post('orders', {});
   expect([refused.status, refused.headers.has('retry-after')]).toEqual([503, true]);
   held[0].end();

@@ -39,7 +39,11 @@ process.removeAllListeners('warning').on('warning', (warning) => {
   if (!warning.message.startsWith('SQLite')) printWarning?.(warning);
 });
 // A reader such as `head` may close the pipe early, and a server must outlive whoever reads its log.
-process.stdout.on('error', () => {});
+process.stderr.on('error', () => {});
+process.stdout.on('error', ({ code, message }: NodeJS.ErrnoException) => {
+  // Each further write fails too, and it is said once.
+  if (code !== 'EPIPE' && !process.exitCode) complain({ message: `the output is cut short: ${message}` });
+});
 
 const program = new Command('masar')
   .description(description)

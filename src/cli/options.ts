@@ -56,6 +56,12 @@ export function withListOptions(command: Command, limit?: number): Command {
     .option('--limit <count>', 'list at most this many', wholeNumber, limit);
 }
 
+/** For a filter. An empty one, as from a variable that is not set, would choose everything. */
+export function notBlank(text: string): string {
+  if (!text.trim()) throw new InvalidArgumentError('Expected a value.');
+  return text;
+}
+
 export function wholeNumber(text: string): number {
   if (!/^\d+$/.test(text)) throw new InvalidArgumentError('Expected a whole number.');
   return Number(text);
@@ -89,11 +95,17 @@ export function commaList(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...(text.match(/[^,\s]+/g) ?? [])];
 }
 
-/** The server that a command works on, if any. A data folder on the command line goes before one in the environment. */
+/** For names that may have spaces, as those of groups do. */
+export function nameList(text: string, earlier: string[] = []): string[] {
+  return [...earlier, ...text.split(',').flatMap((name) => name.trim() || [])];
+}
+
+/** The server that a command works on, if any. A folder or database on the command line goes before one in the environment. */
 export function remoteUrl(command: Command): string | undefined {
   const isTyped = (name: string): boolean => command.getOptionValueSourceWithGlobals(name) === 'cli';
-  if (isTyped('url') && isTyped('data')) command.error('error: give either --url or --data');
-  return isTyped('data') ? undefined : command.optsWithGlobals<GlobalOptions>().url;
+  const local = ['data', 'database'].find(isTyped);
+  if (local && isTyped('url')) command.error(`error: give either --url or --${local}`);
+  return local ? undefined : command.optsWithGlobals<GlobalOptions>().url;
 }
 
 export function requireDataFolder(command: Command): void {

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { Api, InputOf } from '../../api/v1/client.ts';
 import { call, list, withApi } from '../api.ts';
-import { commaList, type ListOptions, withListOptions } from '../options.ts';
+import { type ListOptions, nameList, withListOptions } from '../options.ts';
 import { complain, print, printList } from '../output.ts';
 
 type Settings = Omit<InputOf<'PUT /channels/:name'>, 'name'>;
@@ -38,7 +38,7 @@ export function addChannelCommands(program: Command): void {
     )
     .option('--from <address>', 'the sender of mail')
     .option('--every <duration>', 'how often a heartbeat is sent (default: 1m)')
-    .option('--for <people>', 'addresses, group:NAME or role:NAME, with commas between (default: everyone)', commaList)
+    .option('--for <people>', 'addresses, group:NAME or role:NAME, with commas between (default: everyone)', nameList)
     .option('--no-test', 'send no test')
     .action((name: string, { test: tests, ...settings }: Settings & { test: boolean }, command: Command) =>
       withApi(command, async (api) => {

@@ -5,7 +5,7 @@ import { inBatches } from '../../workflow/collections.ts';
 import { describeFailure } from '../../workflow/error.ts';
 import type { Json } from '../../workflow/json.ts';
 import { withApi } from '../api.ts';
-import { jsonArgument, type ListOptions, withListOptions } from '../options.ts';
+import { jsonArgument, type ListOptions, notBlank, withListOptions } from '../options.ts';
 import { complain, print, printJson, printList, tell } from '../output.ts';
 import { replayGently } from './dead-letters.ts';
 import { addUpkeepCommands } from './upkeep.ts';
@@ -38,10 +38,10 @@ export function addExecutionCommands(program: Command): void {
       .description(description)
       .argument('[ids...]')
       .addOption(new Option('--status <status>', 'those with this status').choices(STATUSES))
-      .option('--workflow <id>', 'those of this workflow')
+      .option('--workflow <id>', 'those of this workflow', notBlank)
       .option('--dead-letters', 'the failures and doubts that nobody has dealt with')
-      .option('--cause <id>', 'the dead letters of this group')
-      .option('--search <value>', 'those with this value in their event, or as a label');
+      .option('--cause <id>', 'the dead letters of this group', notBlank)
+      .option('--search <value>', 'those with this value in their event, or as a label', notBlank);
 
   selecting(
     'list',
@@ -183,15 +183,8 @@ async function applyTo(
 ): Promise<void> {
   requireChoice(ids, command);
   await withApi(command, async (api) => {
-    const statuses = ids.length > 0 ? [] : selection.status ? [selection.status] : usual;
-    const selected = await Promise.all(statuses.map((status) => select(api, [], { ...selection, status })));
-    const chosen = [
-      ...ids,
-      ...selected
-        .flat()
-        .map(({ id }) => id)
-        .sort(),
-    ];
+    const chosen =
+      ids.length > 0 ? ids : await oldestFirst(api, selection, selection.status ? [selection.status] : usual);
     const done: { id: string; result?: string }[] = [];
     for (const batch of inBatches(chosen, APPLIED_AT_ONCE)) {
       for (const { id, result, error } of (await work(api, batch)).results) {
@@ -203,6 +196,13 @@ async function applyTo(
     if (selection.json) printJson(done);
     else if (chosen.length === 0) tell('Nothing found.');
   });
+}
+
+/** As in a list, --limit keeps the newest. */
+async function oldestFirst(api: Api, selection: Selection, statuses: Status[]): Promise<string[]> {
+  const found = await Promise.all(statuses.map((status) => select(api, [], { ...selection, status })));
+  const ids = found.flat().map(({ id }) => id);
+  return ids.sort().slice(-(selection.limit ?? ids.length));
 }
 
 function requireChoice(ids: string[], command: Command): void {

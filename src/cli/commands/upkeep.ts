@@ -1,7 +1,9 @@
 import type { Command } from 'commander';
 import type { Api } from '../../api/v1/client.ts';
+import { inBatches } from '../../workflow/collections.ts';
 import { limits } from '../../workflow/limits.ts';
 import { call, withApi } from '../api.ts';
+import { notBlank } from '../options.ts';
 import { complain, print, tell } from '../output.ts';
 
 export function addUpkeepCommands(executions: Command): void {
@@ -29,7 +31,7 @@ export function addUpkeepCommands(executions: Command): void {
     .command('release')
     .description('let the executions that a restore holds go on: those named, or all')
     .argument('[ids...]')
-    .option('--workflow <id>', 'those of this workflow')
+    .option('--workflow <id>', 'those of this workflow', notBlank)
     .action(async (named: string[], { workflow }: { workflow?: string }, command: Command) => {
       const which = { ids: named.length > 0 ? named : undefined, workflowId: workflow };
       const { ids } = await call(command, 'POST /executions/release', which);
@@ -51,8 +53,7 @@ async function scan(api: Api, value: string): Promise<string[]> {
 }
 
 async function erase(api: Api, chosen: string[]): Promise<void> {
-  for (let start = 0; start < chosen.length; start += limits.apiPageEntries) {
-    const ids = chosen.slice(start, start + limits.apiPageEntries);
+  for (const ids of inBatches(chosen, limits.apiPageEntries)) {
     const erased = new Set((await api('POST /executions/erase', { ids })).ids);
     for (const id of ids) {
       if (erased.has(id)) print(`${id} erased`);

@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { ROLES, type Role } from '../../access/roles.ts';
 import type { OutputOf } from '../../api/v1/client.ts';
 import { call, list } from '../api.ts';
-import { commaList, type ListOptions, withListOptions } from '../options.ts';
+import { type ListOptions, nameList, withListOptions } from '../options.ts';
 import { print, printJson, printList, printTable, tell } from '../output.ts';
 
 interface PersonOptions {
@@ -18,7 +18,7 @@ export function addUserCommands(program: Command): void {
       .command(`${name} <email>`)
       .addOption(role.choices(ROLES))
       .option('--name <name>')
-      .option('--groups <names>', 'all the groups that they are in, with commas between', commaList);
+      .option('--groups <names>', 'all the groups that they are in, with commas between', nameList);
 
   withListOptions(users.command('list'))
     .description('list people')
