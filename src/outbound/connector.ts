@@ -1,19 +1,20 @@
 import { type LookupAddress, lookup } from 'node:dns';
 import { isIP, type LookupFunction } from 'node:net';
-import { buildConnector } from 'undici';
+import type { buildConnector } from 'undici';
 import type { AddressRules } from './address-rules.ts';
+
+/** Makes a connector that dials only what `lookup` gives it. */
+export type Dialler = (lookup: LookupFunction, verifyTls: boolean) => buildConnector.connector;
 
 /** The two things that touch the network, so that tests can stand in for them. */
 export interface Network {
   resolve(hostname: string, callback: (error: Error | null, addresses: LookupAddress[]) => void): void;
-  /** Makes a connector that dials only what `lookup` gives it. */
-  dialler(lookup: LookupFunction, verifyTls: boolean): buildConnector.connector;
+  /** Default: undici's own. */
+  dialler?: Dialler;
 }
 
 export const realNetwork: Network = {
   resolve: (hostname, callback) => lookup(hostname, { all: true }, callback),
-  dialler: (checkedLookup, verifyTls) =>
-    buildConnector({ lookup: checkedLookup, autoSelectFamily: true, rejectUnauthorized: verifyTls }),
 };
 
 /** How far one host is trusted. */
@@ -43,17 +44,4 @@ export function resolveChecked(
   const family = isIP(hostname);
   if (family) queueMicrotask(() => check(null, [{ address: hostname, family }]));
   else network.resolve(hostname, check);
-}
-
-/** Checks the very addresses that are dialled, so a name cannot resolve one way for the check and another for the call. */
-export function guardedConnector(guard: Guard): buildConnector.connector {
-  const dial = guard.network.dialler(
-    (hostname, _options, callback) => resolveChecked(guard, hostname, callback),
-    guard.verifyTls,
-  );
-  return (target, callback) => {
-    // An address written as such is dialled with no look-up.
-    if (!isIP(target.hostname)) dial(target, callback);
-    else resolveChecked(guard, target.hostname, (error) => (error ? callback(error, null) : dial(target, callback)));
-  };
 }

@@ -1,4 +1,4 @@
-import { type Dispatcher, fetch, type RequestInit } from 'undici';
+import type { Dispatcher } from 'undici';
 import type { Signature } from '../credentials/signature.ts';
 import type { Channel, Outcome, Sending } from '../engine/ports.ts';
 import type { Blobs } from '../store/blobs.ts';
@@ -8,10 +8,18 @@ import type { AddressRules } from './address-rules.ts';
 import { type Network, realNetwork } from './connector.ts';
 import { atFirst } from './http-dialect.ts';
 import { Exchange, type Exchanged } from './http-exchange.ts';
-import { forOtherOrigin, type Hop, type HttpReply, type HttpRequest, isWebUrl, withKey } from './http-message.ts';
+import {
+  forOtherOrigin,
+  type Hop,
+  type HttpReply,
+  type HttpRequest,
+  isForwarded,
+  isWebUrl,
+  proxyHeaders,
+  withKey,
+} from './http-message.ts';
 import { outcomeOf, outcomeOfError } from './http-outcome.ts';
-import { Pools } from './http-pools.ts';
-import { isForwarded, proxyHeaders } from './proxy.ts';
+import type { Pools } from './http-pools.ts';
 
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 
@@ -22,12 +30,15 @@ const USUAL_HEADERS = {
 };
 
 export class HttpChannel implements Channel {
-  private readonly pools: Pools;
+  private readonly rules: AddressRules;
   private readonly blobs: Blobs;
+  private readonly network: Network;
+  private pools: Pools | undefined;
 
   constructor(rules: AddressRules, blobs: Blobs, network: Network = realNetwork) {
-    this.pools = new Pools(rules, network);
+    this.rules = rules;
     this.blobs = blobs;
+    this.network = network;
   }
 
   async send(stored: Json, sending: Sending, signature?: Signature): Promise<Outcome> {
@@ -42,8 +53,9 @@ export class HttpChannel implements Channel {
     const dialect = request.dialect && (sending.mayBeRepeat ? request.dialect : atFirst(request.dialect));
     let hop: Hop = { method, url: new URL(request.url), headers, body };
     let signed = true;
+    const pools = this.pools ?? (await this.openPools());
     for (let followed = 0; ; followed++) {
-      const exchanged = await this.exchange(hop, request, sending, signature, signed);
+      const exchanged = await this.exchange(pools, hop, request, sending, signature, signed);
       const next = 'reply' in exchanged && request.redirects > 0 ? redirected(hop, exchanged.reply) : undefined;
       if (next && followed < request.redirects) {
         signed &&= staysWithHost(hop.url, next.url);
@@ -77,14 +89,22 @@ export class HttpChannel implements Channel {
   }
 
   /** For a library that calls a URL which the operator wrote. */
-  readonly fetch = (url: string, options: object): Promise<Response> =>
-    fetch(url, { ...(options as RequestInit), dispatcher: this.pools.get(true, true, undefined) }) as Promise<Response>;
+  readonly fetch = async (url: string, options: object): Promise<Response> =>
+    (await this.openPools()).fetch(url, options);
 
-  close(): Promise<void> {
-    return this.pools.close();
+  async close(): Promise<void> {
+    await this.pools?.close();
+  }
+
+  /** They bring undici, the largest library, which most commands never need. */
+  private async openPools(): Promise<Pools> {
+    const { Pools } = await import('./http-pools.ts');
+    this.pools ??= new Pools(this.rules, this.network);
+    return this.pools;
   }
 
   private exchange(
+    pools: Pools,
     hop: Hop,
     request: HttpRequest,
     sending: Sending,
@@ -97,7 +117,7 @@ export class HttpChannel implements Channel {
     const spelledOut = isSpelledOut(hosts, url) || (signed && signature?.spellsOutHost === true);
     const via = request.proxy === undefined ? undefined : new URL(request.proxy);
     const proxy = via && { url: via, spelledOut: isSpelledOut(hosts, via) };
-    const agent = this.pools.get(spelledOut, !request.skipTlsVerification, proxy);
+    const agent = pools.get(spelledOut, !request.skipTlsVerification, proxy);
     let path = url.pathname + url.search;
     if (via && isForwarded(url.protocol, spelledOut)) {
       path = url.origin + path;

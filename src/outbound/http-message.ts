@@ -80,3 +80,13 @@ export function withKey(request: HttpRequest, key: string): HttpRequest {
   const { url, body } = request;
   return { ...request, url: filled(url), body: Array.isArray(body) ? body.map(filled) : filled(body) };
 }
+
+/** Many proxies open tunnels for TLS only, so plain HTTP is handed to them to pass on wherever that is safe. */
+export function isForwarded(protocol: string, spelledOut: boolean): boolean {
+  return protocol === 'http:' && spelledOut;
+}
+
+export function proxyHeaders(proxy: URL): Record<string, string> {
+  const authorization = basicAuthOf(proxy);
+  return authorization ? { 'proxy-authorization': authorization } : {};
+}

@@ -1,4 +1,3 @@
-import { errors } from 'undici';
 import type { Outcome } from '../engine/ports.ts';
 import { MasarError } from '../workflow/error.ts';
 import { secretsIn } from '../workflow/secrets.ts';
@@ -11,6 +10,8 @@ const NOT_IMPLEMENTED = new Set([501, 505]);
 /** How a form says that it has taken a write. */
 const SEE_RESULT = new Set([302, 303]);
 const UNTRUSTED_CERTIFICATE = /CERT|UNABLE_TO_VERIFY/;
+/** undici's codes for a request that it will never send. */
+const UNSENDABLE = new Set(['UND_ERR_INVALID_ARG', 'UND_ERR_NOT_SUPPORTED']);
 const QUOTED_BODY = 200;
 const QUOTED_MESSAGE = 1000;
 
@@ -42,13 +43,10 @@ export function outcomeOfError({ error, sent }: { error: Error; sent: boolean },
   // Trying several addresses ends in an error that has its message only on those inside it.
   const cause: string = error instanceof AggregateError ? error.errors[0]?.message : error.message;
   if (sent) return { kind: 'unknown', message: `${url.host} did not answer: ${cause}` };
-  if (UNTRUSTED_CERTIFICATE.test(String((error as NodeJS.ErrnoException).code)))
+  const code = String((error as NodeJS.ErrnoException).code);
+  if (UNTRUSTED_CERTIFICATE.test(code))
     return { kind: 'permanent', message: `the certificate of ${url.host} is not trusted: ${cause}` };
-  const hopeless =
-    error instanceof MasarError ||
-    error instanceof errors.InvalidArgumentError ||
-    error instanceof errors.NotSupportedError;
-  return hopeless
+  return error instanceof MasarError || UNSENDABLE.has(code)
     ? { kind: 'permanent', message: cause }
     : { kind: 'temporary', message: `could not reach ${url.host}: ${cause}` };
 }

@@ -1,6 +1,7 @@
-import { Agent } from 'undici';
+import { Agent, fetch, type RequestInit } from 'undici';
 import type { AddressRules } from './address-rules.ts';
-import { type Guard, guardedConnector, type Network } from './connector.ts';
+import type { Guard, Network } from './connector.ts';
+import { guardedConnector } from './http-connector.ts';
 import { proxyConnector } from './proxy.ts';
 
 // A request that meets a connection just as the server closes it has an unknown outcome. So an idle connection is
@@ -47,6 +48,11 @@ export class Pools {
       this.agents.set(key, agent);
     }
     return agent;
+  }
+
+  /** For a URL that the operator wrote. */
+  fetch(url: string, options: RequestInit): Promise<Response> {
+    return fetch(url, { ...options, dispatcher: this.get(true, true, undefined) }) as Promise<Response>;
   }
 
   async close(): Promise<void> {

@@ -4,20 +4,11 @@ import { isIPv6, type Socket } from 'node:net';
 import { promisify } from 'node:util';
 import { type buildConnector, Client } from 'undici';
 import { MasarError } from '../workflow/error.ts';
-import { type Guard, guardedConnector, resolveChecked } from './connector.ts';
-import { basicAuthOf } from './http-message.ts';
+import { type Guard, resolveChecked } from './connector.ts';
+import { guardedConnector } from './http-connector.ts';
+import { isForwarded, proxyHeaders } from './http-message.ts';
 
 const TUNNEL_WITHIN_MS = 30_000;
-
-/** Many proxies open tunnels for TLS only, so plain HTTP is handed to them to pass on wherever that is safe. */
-export function isForwarded(protocol: string, spelledOut: boolean): boolean {
-  return protocol === 'http:' && spelledOut;
-}
-
-export function proxyHeaders(proxy: URL): Record<string, string> {
-  const authorization = basicAuthOf(proxy);
-  return authorization ? { 'proxy-authorization': authorization } : {};
-}
 
 export function proxyConnector(proxy: URL, ofProxy: Guard, ofTarget: Guard): buildConnector.connector {
   const toProxy = guardedConnector(ofProxy);

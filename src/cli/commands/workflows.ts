@@ -1,4 +1,4 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Command, Option } from 'commander';
 import type { Api, OutputOf } from '../../api/v1/client.ts';
@@ -132,13 +132,13 @@ async function exportWorkflows(ids: string[], options: ExportOptions, command: C
     workflows.set(id, (await api('GET /workflows/:id/versions/:version', { id, version: 'latest' })).workflow);
   });
   if (separate && output) {
-    await mkdir(output, { recursive: true });
+    mkdirSync(output, { recursive: true });
     for (const [id, workflow] of workflows)
-      await writeFile(join(output, `${id}.${json ? 'json' : 'yaml'}`), await render(workflow));
+      writeFileSync(join(output, `${id}.${json ? 'json' : 'yaml'}`), await render(workflow));
     return;
   }
   const all = [...workflows.values()];
   const text = await render(all.length === 1 && !options.all && !n8nSpelling ? all[0] : all);
-  if (output) await writeFile(output, text);
+  if (output) writeFileSync(output, text);
   else process.stdout.write(text);
 }

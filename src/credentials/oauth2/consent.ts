@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { failureOf, MasarError } from '../../workflow/error.ts';
 import type { Consent } from '../credential.ts';
 import type { Credentials } from '../credentials.ts';
-import { askConsent, redeemCode, type TokenService } from './grants.ts';
+import type { TokenService } from './grants.ts';
 
 const ANSWER_WITHIN_MS = 600_000;
 
@@ -18,6 +18,7 @@ export async function beginConsent(
     throw new MasarError('bad-credential', `credential "${name}" gets its tokens by itself, and needs no connecting`);
   if (!values.authorizationUrl) throw new MasarError('bad-credential', `credential "${name}" has no authorizationUrl`);
   const state = `${Buffer.from(id).toString('base64url')}.${randomBytes(32).toString('base64url')}`;
+  const { askConsent } = await import('./grants.ts');
   const { url, verifier } = await askConsent(values, { state, redirectUrl });
   const until = Date.now() + ANSWER_WITHIN_MS;
   await credentials.store.setConsent(id, { state, verifier, redirectUrl, until, stage: 'asked' });
@@ -39,6 +40,7 @@ export async function finishConsent(
   try {
     const code = answer.get('code');
     if (!code) throw new MasarError('token-refused', `the service answered ${answer.get('error') ?? 'with no code'}`);
+    const { redeemCode } = await import('./grants.ts');
     const tokens = await redeemCode(service, (await credentials.get(id, ['oauth2'])).values, consent, code);
     await store.amend(id, (current) => ({ ...current, tokens, trouble: undefined }));
     credentials.forget();

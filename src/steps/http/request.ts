@@ -1,4 +1,3 @@
-import { validateHeaderName } from 'node:http';
 import type { Files } from '../../engine/item.ts';
 import type { Safety } from '../../engine/journal.ts';
 import { basicAuthOf, type HttpRequest, isWebUrl } from '../../outbound/http-message.ts';
@@ -64,7 +63,8 @@ export function webUrl(written: string, field: string, base?: string): URL {
 function setHeader(headers: Record<string, string>, name: string, value: Json | undefined): void {
   if (value === null || value === undefined) return;
   try {
-    validateHeaderName(name);
+    // An `import` of this module would make Node load its whole `fetch` too, at every start.
+    process.getBuiltinModule('node:http').validateHeaderName(name);
   } catch {
     throw new MasarError('bad-header', `"${name}" is not a valid header name`, { field: 'headers' });
   }
