@@ -83,7 +83,8 @@ export function act(actor: Actor, item: number, call: number, action: Action): P
 async function betweenCommits({ recorder }: Execution, performance: Performance): Promise<Json> {
   await recorder.flush();
   const reply = await performance.perform();
-  await recorder.flush();
+  // Not waited for, so that a costly action which follows at once shares the commit.
+  recorder.hurry();
   return reply;
 }
 

@@ -38,7 +38,7 @@ export interface Action {
   work?: Work | undefined;
   /**
    * A read that is paid for, such as a turn of a model. The disk has what led to it before it is sent, and its reply
-   * before the step goes on. What it shares with the item's last costly action is journaled only once.
+   * is committed at once. What it shares with the item's last costly action is journaled only once.
    */
   costly?: boolean | undefined;
 }
