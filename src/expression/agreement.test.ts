@@ -5,11 +5,13 @@ import { forAll, pick } from '../../test/support/properties.ts';
 import { splitTemplate } from '../workflow/template.ts';
 import { compileFast } from './fast/compile.ts';
 import { createExpressions, createSandbox } from './index.ts';
-import { batchOf, scopeAfter } from './testing.ts';
+import { batchOf, scopeAfter, scopeOf } from './testing.ts';
 
 const sandbox = createSandbox();
 const expressions = createExpressions(sandbox);
 afterAll(() => sandbox.close());
+
+const treeOf = (code) => splitTemplate(`{{ ${code} }}`)[0].tree;
 
 const key = pick('a a b b c 0 1 length toString constructor __proto__ join');
 const text = fc.oneof(
@@ -100,11 +102,57 @@ it('gives the same results on the fast path and in the sandbox', async () => {
   expect(fast).toBeGreaterThan(200);
 });
 
+const moment = fc.integer({ min: -3e12, max: 5e12 });
+const morning = fc.integer({ min: -20_000, max: 40_000 }).map((day) => (day * 24 + 7) * 3_600_000);
+const isoText = fc.oneof(
+  fc.tuple(moment, fc.constantFrom(10, 16, 19, 24)).map(([time, length]) => new Date(time).toJSON().slice(0, length)),
+  pick('2030-11-03T01:30 2030-03-10T02:30 2030-02-30 2030-01-31T10:00+03:00 2030-W05 10:00 soon'),
+);
+const unit = pick("'day' 'days' 'week' 'months' 'quarter' 'year' 'hour' 'fortnight' null");
+const amount = pick("1 -13 0.5 1e9 '2' NaN null $json.day");
+const change = fc.oneof(
+  fc.tuple(pick('plus minus'), amount, unit).map(([name, count, of]) => `.${name}(${count}, ${of})`),
+  fc.tuple(pick('plus minus'), amount, unit).map(([name, count, of]) => `.${name}({ ${of}: ${count} })`),
+  fc.tuple(pick('plus startOf endOf'), fc.oneof(unit, amount)).map(([name, given]) => `.${name}(${given})`),
+);
+const ending = fc.constantFrom(
+  ...['', '.toISO()', '.toISO({ includeOffset: false })', '.toISODate()', '.toMillis()', '.toUnixInteger()'],
+  ...[".format('yyyy-MM-dd HH:mm ZZ')", ".toFormat('cccc LLL kkkk-WW a')", ".toFormat('FFFF')", '.format(5)'],
+);
+
+// In the sandbox the clock runs on, so the time of day is left out.
+const start = pick("$today $now.endOf('day') DateTime.fromISO($json.day) DateTime.fromISO($json.day)");
+const chain = fc.tuple(start, fc.array(change, { maxLength: 2 }), ending).map((links) => links.flat().join(''));
+
+it('gives the same dates on both', async () => {
+  let fast = 0;
+  await forAll(
+    20,
+    [fc.array(chain, { minLength: 30 }), isoText, morning, pick('UTC America/New_York Asia/Kolkata'), pick('> ')],
+    async (chains, day, now, timezone, lead) => {
+      const scope = { ...scopeOf([{ day }], { timezone }), now: () => now };
+      const fill = (codes) =>
+        expressions.compile({ values: codes.map((code) => `${lead}{{ ${code} }}`) }).fill(scope, [0]);
+      const kept = chains.filter((code) => {
+        try {
+          return compileFast(treeOf(code))(scope, 0, { now }) !== undefined;
+        } catch {
+          return false;
+        }
+      });
+      fast += kept.length;
+      assert.deepEqual(fill(kept), await fill(kept.map((code) => `(() => ${code})()`)));
+    },
+  );
+  expect(fast).toBeGreaterThan(200);
+});
+
 it.each([
+  "$now.minus(7, 'days').toISODate()",
   '$json.body.order_id',
   'JSON.stringify({ order_id: $json.body.order_id, amount: $json.body.amount })',
   "JSON.stringify({ text: 'order ' + $json.order_id + ' -> ' + $json.invoice_id })",
   "$('Step').item.json.lines?.[0].name.trim() ?? $node['Step'].json.name",
 ])('keeps %s on the fast path', (code) => {
-  expect(compileFast(splitTemplate(`{{ ${code} }}`)[0].tree)).toBeTypeOf('function');
+  expect(compileFast(treeOf(code))).toBeTypeOf('function');
 });

@@ -32,7 +32,7 @@ export function createSlot(part: ExpressionPart, field: string, inText: boolean)
     field,
     inText,
     copies: Boolean(builds ?? calls),
-    fast: closure && ((scope, index, extra) => finish(closure(scope, index, extra))),
+    fast: closure && ((scope, index, given) => finish(closure(scope, index, given))),
   };
 }
 

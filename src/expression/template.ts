@@ -55,12 +55,13 @@ export function compileTemplate(
   return {
     fill(scope, indexes, extra) {
       const tasks: Task[] = [];
+      const given = { extra, now: scope.now() };
       let room: number = limits.executionBytes;
       const evaluated = mapInTurns(indexes, (index) =>
         slots.map(({ fast, copies, write }, at) => {
           if (room < 0) return undefined;
           try {
-            const value = fast ? fast(scope, index, extra) : handedOver;
+            const value = fast ? fast(scope, index, given) : handedOver;
             if (copies || write) room = roomAfter(value, room);
             if (value !== handedOver) return value;
           } catch (error) {

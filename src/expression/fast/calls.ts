@@ -1,12 +1,9 @@
 import { isObject } from '../../workflow/json.ts';
-import { bounded, handOver, longestText, type Primitive, primitive } from './values.ts';
+import { bounded, handOver, longestText, type Primitive, primitive, short } from './values.ts';
 
 // Each of these runs none of the user's code, takes time in step with its input, and gives what QuickJS gives.
 type Call = (args: unknown[]) => unknown;
 type Method = (target: unknown, args: unknown[]) => unknown;
-
-/** Searching for longer text can take quadratic time. */
-const longestArgument = 250;
 
 /** Calls a built-in. Where it would throw, the sandbox words the error. */
 function builtIn(owner: object, name: string, target: unknown, args: Primitive[]): unknown {
@@ -15,10 +12,6 @@ function builtIn(owner: object, name: string, target: unknown, args: Primitive[]
   } catch {
     return handOver();
   }
-}
-
-function short(value: unknown): Primitive {
-  return typeof value === 'string' && value.length > longestArgument ? handOver() : primitive(value);
 }
 
 function functionsOf(owner: object, prefix: string, names: string): [string, Call][] {

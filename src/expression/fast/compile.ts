@@ -1,6 +1,7 @@
 import type { AnyNode, CallExpression, LogicalExpression, MemberExpression, ObjectExpression } from 'acorn';
 import { isVariable, propertyNamedBy } from '../../workflow/template.ts';
 import { functions, methods } from './calls.ts';
+import { compileDate, compileDateEnding } from './dates.ts';
 import { binaryOperators, unaryOperators } from './operators.ts';
 import { bounded, handedOver, handOver, primitive, readProperty } from './values.ts';
 import { type Closure, compileVariable } from './variables.ts';
@@ -11,7 +12,9 @@ const skipped = Symbol('skipped');
 /** The closure for a plain data expression; undefined when the expression needs the sandbox. */
 export function compileFast(tree: AnyNode): Closure | undefined {
   try {
-    return compile(tree);
+    const date = compileDate(tree, compileList);
+    // A date leaves an expression as this text, alone or among other text.
+    return date ? (scope, index, given) => date(scope, index, given).toISO() : compile(tree);
   } catch (error) {
     if (error === handedOver) return undefined;
     throw error;
@@ -31,8 +34,8 @@ function compile(node: AnyNode): Closure {
     case 'TemplateLiteral': {
       const [head = '', ...tails] = node.quasis.map((quasi) => quasi.value.cooked ?? '');
       const values = compileList(node.expressions);
-      return (scope, index, extra) =>
-        values(scope, index, extra).reduce<string>(
+      return (scope, index, given) =>
+        values(scope, index, given).reduce<string>(
           (text, value, at) => bounded(`${text}${primitive(value)}${tails[at]}`),
           head,
         );
@@ -43,25 +46,25 @@ function compile(node: AnyNode): Closure {
       return compileObject(node);
     case 'ChainExpression': {
       const chain = compile(node.expression);
-      return (scope, index, extra) => {
-        const value = chain(scope, index, extra);
+      return (scope, index, given) => {
+        const value = chain(scope, index, given);
         return value === skipped ? undefined : value;
       };
     }
     case 'MemberExpression':
       return compileMember(node);
     case 'CallExpression':
-      return compileCall(node);
+      return compileDateEnding(node, compileList) ?? compileCall(node);
     case 'UnaryExpression': {
       const operate = unaryOperators[node.operator] ?? handOver();
       const operand = compile(node.argument);
-      return (scope, index, extra) => operate(operand(scope, index, extra));
+      return (scope, index, given) => operate(operand(scope, index, given));
     }
     case 'BinaryExpression': {
       const operate = binaryOperators[node.operator] ?? handOver();
       const left = compile(node.left);
       const right = compile(node.right);
-      return (scope, index, extra) => operate(left(scope, index, extra), right(scope, index, extra));
+      return (scope, index, given) => operate(left(scope, index, given), right(scope, index, given));
     }
     case 'LogicalExpression':
       return compileLogical(node);
@@ -74,7 +77,7 @@ function compile(node: AnyNode): Closure {
 
 function compileList(nodes: readonly (AnyNode | null)[]): Closure<unknown[]> {
   const closures = nodes.map((node) => compile(node ?? handOver()));
-  return (scope, index, extra) => closures.map((closure) => closure(scope, index, extra));
+  return (scope, index, given) => closures.map((closure) => closure(scope, index, given));
 }
 
 function compileObject(node: ObjectExpression): Closure {
@@ -84,9 +87,9 @@ function compileObject(node: ObjectExpression): Closure {
     const name = key.type === 'Identifier' ? key.name : key.type === 'Literal' ? String(key.value) : handOver();
     return name === '__proto__' ? handOver() : { name, value: compile(property.value) };
   });
-  return (scope, index, extra) => {
+  return (scope, index, given) => {
     const object: Record<string, unknown> = {};
-    for (const { name, value } of fields) object[name] = value(scope, index, extra);
+    for (const { name, value } of fields) object[name] = value(scope, index, given);
     return object;
   };
 }
@@ -97,10 +100,10 @@ function compileLink(
   follow: (target: unknown, ...place: Parameters<Closure>) => unknown,
 ): Closure {
   const before = compile(object);
-  return (scope, index, extra) => {
-    const target = before(scope, index, extra);
+  return (scope, index, given) => {
+    const target = before(scope, index, given);
     if (target === skipped || (optional && (target === undefined || target === null))) return skipped;
-    return follow(target, scope, index, extra);
+    return follow(target, scope, index, given);
   };
 }
 
@@ -108,8 +111,8 @@ function compileMember(node: MemberExpression): Closure {
   const name = propertyNamedBy(node);
   if (name !== undefined) return compileLink(node, (target) => readProperty(target, name));
   const key = compile(node.property);
-  return compileLink(node, (target, scope, index, extra) =>
-    readProperty(target ?? handOver(), String(primitive(key(scope, index, extra)))),
+  return compileLink(node, (target, scope, index, given) =>
+    readProperty(target ?? handOver(), String(primitive(key(scope, index, given)))),
   );
 }
 
@@ -118,15 +121,15 @@ function compileCall({ callee, optional, arguments: nodes }: CallExpression): Cl
   if (isVariable(callee, '$if')) return compileChoice(nodes);
   const args = compileList(nodes);
   const call = functions.get(globalName(callee) ?? '');
-  if (call) return (scope, index, extra) => call(args(scope, index, extra));
+  if (call) return (scope, index, given) => call(args(scope, index, given));
 
   if (callee.type !== 'MemberExpression' || callee.computed) return handOver();
   const name = propertyNamedBy(callee) ?? handOver();
   const method = methods.get(name) ?? handOver();
-  return compileLink(callee, (target, scope, index, extra) => {
+  return compileLink(callee, (target, scope, index, given) => {
     // Reading a method of nothing throws, and data may have a field of the same name.
     if (target === undefined || target === null || Object.hasOwn(target, name)) return handOver();
-    return method(target, args(scope, index, extra));
+    return method(target, args(scope, index, given));
   });
 }
 
@@ -140,13 +143,13 @@ function globalName(node: AnyNode): string | undefined {
 function compileLogical(node: LogicalExpression): Closure {
   const left = compile(node.left);
   const right = compile(node.right);
-  if (node.operator === '&&') return (scope, index, extra) => left(scope, index, extra) && right(scope, index, extra);
-  if (node.operator === '||') return (scope, index, extra) => left(scope, index, extra) || right(scope, index, extra);
-  return (scope, index, extra) => left(scope, index, extra) ?? right(scope, index, extra);
+  if (node.operator === '&&') return (scope, index, given) => left(scope, index, given) && right(scope, index, given);
+  if (node.operator === '||') return (scope, index, given) => left(scope, index, given) || right(scope, index, given);
+  return (scope, index, given) => left(scope, index, given) ?? right(scope, index, given);
 }
 
 function compileChoice(nodes: readonly AnyNode[]): Closure {
   const [test, yes, no, surplus] = nodes.map(compile);
   if (!test || !yes || !no || surplus) return handOver();
-  return (scope, index, extra) => (test(scope, index, extra) ? yes : no)(scope, index, extra);
+  return (scope, index, given) => (test(scope, index, given) ? yes : no)(scope, index, given);
 }

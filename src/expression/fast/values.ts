@@ -6,6 +6,9 @@ export const handedOver = Symbol('handed over');
 /** The fast path runs on the server's own thread, so it leaves the making of longer text to the sandbox. */
 export const longestText = 4 * 1024 * 1024;
 
+/** Searching for longer text can take quadratic time. */
+const longestArgument = 250;
+
 export function handOver(): never {
   throw handedOver;
 }
@@ -13,6 +16,10 @@ export function handOver(): never {
 /** Converting an object runs its methods, which is the sandbox's business. */
 export function primitive(value: unknown): Primitive {
   return typeof value === 'object' && value !== null ? handOver() : (value as Primitive);
+}
+
+export function short(value: unknown): Primitive {
+  return typeof value === 'string' && value.length > longestArgument ? handOver() : primitive(value);
 }
 
 export function bounded<Value>(value: Value): Value {

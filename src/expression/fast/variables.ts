@@ -6,8 +6,15 @@ import { isVariable, propertyNamedBy, stepNamedBy } from '../../workflow/templat
 import { executionFacts, facts, itemAtSameIndex, linkedItem, outputOf, runsOf } from '../references.ts';
 import { handOver } from './values.ts';
 
+/** What holds for all the items of one evaluation. */
+export interface Given {
+  /** The variables that the step adds. */
+  extra: JsonObject | undefined;
+  now: number;
+}
+
 /** Evaluates an expression for the input item at `index`. */
-export type Closure<Value = unknown> = (scope: Scope, index: number, extra: JsonObject | undefined) => Value;
+export type Closure<Value = unknown> = (scope: Scope, index: number, given: Given) => Value;
 
 const currentItem: Closure<Item> = (scope, index) => scope.items[index] ?? handOver();
 
@@ -15,7 +22,7 @@ const variables = new Map<string, Closure>([
   ['undefined', () => undefined],
   ['NaN', () => Number.NaN],
   ['Infinity', () => Number.POSITIVE_INFINITY],
-  ['$json', (scope, index) => currentItem(scope, index, undefined).json],
+  ['$json', (scope, index, given) => currentItem(scope, index, given).json],
   ['$itemIndex', (_, index) => index],
   ...Object.entries(facts),
 ]);
@@ -30,7 +37,7 @@ export function compileVariable(node: AnyNode): Closure | undefined {
   if (node.type === 'Identifier') {
     const { name } = node;
     if (!givenByStep.has(name)) return variables.get(name);
-    return (_scope, _index, extra) => (extra && Object.hasOwn(extra, name) ? extra[name] : handOver());
+    return (_scope, _index, { extra }) => (extra && Object.hasOwn(extra, name) ? extra[name] : handOver());
   }
   if (node.type !== 'MemberExpression') return undefined;
   const property = propertyNamedBy(node);
@@ -41,7 +48,7 @@ export function compileVariable(node: AnyNode): Closure | undefined {
   if (step !== undefined && property === 'isExecuted') return (scope) => runsOf(scope, step).length > 0;
 
   const item = property === 'json' ? compileItem(node.object) : undefined;
-  return item && ((scope, index, extra) => item(scope, index, extra).json);
+  return item && ((scope, index, given) => item(scope, index, given).json);
 }
 
 function compileItem(node: AnyNode): Closure<Item> | undefined {

@@ -1,4 +1,5 @@
 import type { DateTime, DateTimeUnit, DurationLike, DurationUnit } from 'luxon';
+import { duration } from '../../duration.ts';
 import type { MethodsOf } from '../../method-names.ts';
 import { failure } from '../host.ts';
 import { luxon } from '../job.ts';
@@ -46,10 +47,6 @@ function toDateTime(value: unknown): DateTime {
 export function onDate(value: Date | DateTime | string, name: string, method: (date: DateTime) => unknown): unknown {
   const result = method(toDateTime(value));
   return value instanceof Date && name !== 'toDateTime' && isDateTime(result) ? result.toJSDate() : result;
-}
-
-function duration(amount: DurationLike | string, unit?: string): DurationLike {
-  return unit === undefined ? (amount as DurationLike) : { [unit]: Number(amount) };
 }
 
 function diffTo(date: DateTime, other: unknown, unit: DurationUnit | DurationUnit[] = 'days'): unknown {

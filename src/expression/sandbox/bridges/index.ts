@@ -4,6 +4,9 @@ import { intl, locale } from './intl.ts';
 
 const urlParts = 'href origin protocol username password host hostname port pathname search hash'.split(' ');
 
+/** Loaded on first use. Finding it again would cost more than an offset does. */
+let luxon: typeof import('luxon') | undefined;
+
 /** What QuickJS lacks and Node has. Each is a computation on JSON values that reaches nothing outside this thread. */
 export const bridges = {
   ...cryptoBridges,
@@ -15,8 +18,8 @@ export const bridges = {
   dateText: (time: number, method: string): string =>
     method === 'toTimeString' ? new Date(time).toTimeString() : new Date(time).toString(),
   zoneOffset(zone: string, time: number): number {
-    const { IANAZone } = createRequire(import.meta.url)('luxon') as typeof import('luxon');
-    return IANAZone.create(zone).offset(time);
+    luxon ??= createRequire(import.meta.url)('luxon') as typeof import('luxon');
+    return luxon.IANAZone.create(zone).offset(time);
   },
   changeCase: (text: string, upper: boolean, locales?: string[]): string =>
     upper ? text.toLocaleUpperCase(locales ?? 'en-US') : text.toLocaleLowerCase(locales ?? 'en-US'),
