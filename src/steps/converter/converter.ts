@@ -9,7 +9,7 @@ import { limits } from '../../workflow/limits.ts';
 import { type InputOf, type JobName, jobs, type ResultOf } from './jobs.ts';
 
 export type Order = { job: JobName; input: unknown };
-export type Answer = { result: unknown } | { failure: Failure };
+export type Answer = { results: unknown[] } | { failure: Failure };
 type Limits = Record<'conversionMs' | 'conversionMemoryBytes' | 'conversionsAtOnce', number>;
 
 const IDLE_MS = 60_000;
@@ -25,14 +25,20 @@ export class Converter {
   }
 
   async run<Name extends JobName>(job: Name, input: InputOf<Name>): Promise<ResultOf<Name>> {
+    const [result] = await this.runTogether([{ job, input }]);
+    return result as ResultOf<Name>;
+  }
+
+  /** They share one trip and one set of limits, and fail together. */
+  async runTogether(orders: Order[]): Promise<unknown[]> {
     if (this.#running < this.#limits.conversionsAtOnce) this.#running++;
     else await new Promise<void>((resolve) => this.#waiting.push(resolve));
     try {
       const child = this.#take();
-      const answer = await this.#ask(child, { job, input });
+      const answer = await this.#ask(child, orders);
       this.#idle.set(child, setTimeout(() => this.#retire(child), IDLE_MS).unref());
       if ('failure' in answer) throw MasarError.from(answer.failure);
-      return answer.result as ResultOf<Name>;
+      return answer.results;
     } finally {
       const next = this.#waiting.shift();
       if (next) next();
@@ -67,7 +73,7 @@ export class Converter {
     return child;
   }
 
-  #ask(child: ChildProcess, order: Order): Promise<Answer> {
+  #ask(child: ChildProcess, orders: Order[]): Promise<Answer> {
     const { conversionMs, conversionMemoryBytes } = this.#limits;
     return new Promise((resolve, reject) => {
       const finish = (outcome: Answer | Error): void => {
@@ -84,7 +90,7 @@ export class Converter {
           ? overLimit(`was stopped; its limit is ${conversionMemoryBytes} bytes of memory`)
           : finish(new MasarError('conversion-failed', `the process for conversions ended with status ${code}`));
       const timer = setTimeout(overLimit, conversionMs, `took longer than the limit of ${conversionMs} ms`);
-      child.on('message', finish).on('error', finish).on('exit', ended).send(order);
+      child.on('message', finish).on('error', finish).on('exit', ended).send(orders);
     });
   }
 

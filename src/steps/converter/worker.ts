@@ -14,13 +14,14 @@ fitLimitsTo(Number(process.argv[3]));
 // A terminal or a service manager signals every process of the server, which then finishes what it has begun.
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => {});
 
-process.on('message', async ({ job, input }: Order) => {
+process.on('message', async (orders: Order[]) => {
   let answer: Answer;
   try {
-    const result = await (await jobs[job]())(input as never);
-    const excess = excessInData(result);
+    const results: unknown[] = [];
+    for (const { job, input } of orders) results.push(await (await jobs[job]())(input as never));
+    const excess = excessInData(results);
     if (excess) throw new MasarError('too-large', `the result of the conversion ${excess}`);
-    answer = { result };
+    answer = { results };
   } catch (error) {
     answer = { failure: failureOf(error) };
   }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { jsonObject, text } from '../../workflow/fields.ts';
+import { convertingAhead } from '../converter/ahead.ts';
 import { count, fieldNames } from '../data/fields.ts';
 import { defineStep } from '../define.ts';
 import { resultOptions, withResult } from './result.ts';
@@ -40,15 +41,17 @@ export const markdownToHtml = defineStep({
     into: resultOptions.into.default('html'),
   }),
   check: (written) => ('markdown' in written ? [] : [{ field: 'markdown', message: 'a value is required' }]),
-  run: (context, { converter }) =>
-    context.each(async (item, options) => {
-      const { allowHtml, lineBreaks, showdown } = options;
-      const markdown = options.markdown ?? '';
-      const html = showdown
-        ? converter.run('showdown', { markdown, options: showdown })
-        : converter.run('commonMark', { markdown, allowHtml, lineBreaks });
-      return withResult(item, options, await html);
-    }),
+  run(context, { converter }) {
+    const htmlOf = convertingAhead<'showdown' | 'commonMark'>(converter, context.items.length, (index) => {
+      const { markdown: given, allowHtml, lineBreaks, showdown } = context.options(index);
+      const markdown = given ?? '';
+      const { length } = markdown;
+      return showdown
+        ? { job: 'showdown', input: { markdown, options: showdown }, length }
+        : { job: 'commonMark', input: { markdown, allowHtml, lineBreaks }, length };
+    });
+    return context.each(async (item, options, index) => withResult(item, options, await htmlOf(index)));
+  },
 });
 
 export const htmlToMarkdown = defineStep({
@@ -60,8 +63,11 @@ export const htmlToMarkdown = defineStep({
     ...resultOptions,
     into: resultOptions.into.default('markdown'),
   }),
-  run: (context, { converter }) =>
-    context.each(async (item, { html, ...options }) =>
-      withResult(item, options, await converter.run('toMarkdown', { html, style: options })),
-    ),
+  run(context, { converter }) {
+    const markdownOf = convertingAhead(converter, context.items.length, (index) => {
+      const { html, ...style } = context.options(index);
+      return { job: 'toMarkdown', input: { html, style }, length: html.length };
+    });
+    return context.each(async (item, options, index) => withResult(item, options, await markdownOf(index)));
+  },
 });

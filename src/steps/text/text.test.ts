@@ -116,6 +116,24 @@ describe('html', () => {
       '# T\n\n- a',
     );
   });
+
+  test('each of many items gets its own Markdown, and one that cannot be converted fails alone', async () => {
+    const rows = Array.from({ length: 450 }, (_, id) => ({ text: `*${id}*`, style: {} }));
+    rows[3].style = 'no style';
+    rows[100].text = `*${'long'.repeat(20_000)}*`;
+    rows[440].style = { extensions: ['missing'] };
+    const convert = { markdown: '{{ $json.text }}', showdown: '{{ $json.style }}', onError: 'continue' };
+    const { items } = await masar.runSteps(
+      [
+        { type: 'split-out', field: 'rows' },
+        { type: 'markdown-to-html', ...convert },
+      ],
+      { rows },
+    );
+    expect(items.map(({ html, error }) => (error ? 'failed' : html))).toEqual(
+      rows.map(({ text }, at) => (at === 3 || at === 440 ? 'failed' : `<p><em>${text.slice(1, -1)}</em></p>`)),
+    );
+  });
 });
 
 describe('the converter', () => {
