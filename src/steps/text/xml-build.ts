@@ -37,8 +37,14 @@ function soleElement(json: JsonObject, { attributeKey, textKey }: XmlStyle): [st
   return !Array.isArray(first[1]) || first[1].every(isObject) ? first : undefined;
 }
 
-async function element(name: string, content: Json, indent: string, style: XmlStyle): Promise<string> {
-  if (isTurnOver()) await nextTurn();
+/** Most elements hold one value, which needs no promise. */
+function element(name: string, content: Json, indent: string, style: XmlStyle): string | Promise<string> {
+  if (typeof content === 'object' && content !== null) return parent(name, content, indent, style);
+  const start = `${indent}<${checked(name)}`;
+  return content === null || content === '' ? `${start}/>` : `${start}>${textOf(content, style)}</${name}>`;
+}
+
+async function parent(name: string, content: Json, indent: string, style: XmlStyle): Promise<string> {
   const inner = `${indent}  `;
   const lines: string[] = [];
   let start = `${indent}<${checked(name)}`;
@@ -46,8 +52,11 @@ async function element(name: string, content: Json, indent: string, style: XmlSt
   for (const [key, value] of entriesOf(content, style)) {
     if (key === style.attributeKey && isObject(value)) start += attributes(value);
     else if (key !== style.textKey)
-      for (const each of Array.isArray(value) ? (value as unknown[]).flat(Number.POSITIVE_INFINITY) : [value])
-        lines.push(await element(key, each as Json, inner, style));
+      for (const each of Array.isArray(value) ? (value as unknown[]).flat(Number.POSITIVE_INFINITY) : [value]) {
+        const child = element(key, each as Json, inner, style);
+        lines.push(typeof child === 'string' ? child : await child);
+        if (isTurnOver()) await nextTurn();
+      }
     else if (value !== null && value !== '') {
       text = textOf(value, style);
       lines.push(inner + text);
