@@ -39,6 +39,7 @@ export function act(actor: Actor, item: number, call: number, action: Action): P
   const { history } = live.recorder;
   const id = `${planned.tag}-${run}-${item}-${action.name ?? call}`;
   if (!history.actions.has(id)) {
+    if (!live.staysInMemory()) return abandoned();
     live.requireRoom();
     const { channel, destination, timeoutMs, request, secrets } = action;
     const at = live.ports.clock.now();
@@ -225,7 +226,7 @@ export class Performance {
     };
     const { channel } = this;
 
-    live.sendStarted();
+    live.sendStarted(this.work !== undefined);
     recorder.record({ type: 'attempt', at: now, action });
     if (state.isWrite || live.mayBeRepeat) await recorder.flush();
     if (!leases.areSure) await leases.makeSure();
@@ -239,7 +240,7 @@ export class Performance {
     }
     this.recordResult(outcome, destination, now);
     if (returns) for (const giveBack of returns) giveBack();
-    live.sendEnded();
+    return live.sendEnded();
   }
 
   private recordResult(outcome: Outcome, destination: Destination, sentAt: number): void {
@@ -278,7 +279,7 @@ export class Performance {
       plan: live.plan,
       work: this.work,
     };
-    live.sendStarted();
+    live.sendStarted(this.work !== undefined);
     try {
       const found = await verify.judge(
         await this.channel.send(verify.request, { ...sending, action: state.plan, lookUp: verify }),
@@ -296,7 +297,7 @@ export class Performance {
     } catch (error) {
       live.recorder.record({ type: 'verify', at: now, action, finding: 'error', message: messageOf(error) });
     }
-    live.sendEnded();
+    return live.sendEnded();
   }
 
   private giveUp(reason?: string): void {

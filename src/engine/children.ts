@@ -4,12 +4,14 @@
 import { optionsOf, triggerFields } from '../workflow/definition.ts';
 import { MasarError } from '../workflow/error.ts';
 import { limits } from '../workflow/limits.ts';
+import { weightOf } from '../workflow/size.ts';
 import type { Actor } from './action.ts';
 import { queueingFor } from './concurrency.ts';
 import { tallyOf } from './ending.ts';
 import type { Execution } from './execution.ts';
 import { type Item, parentsOf } from './item.ts';
 import { CHILD_SIGNAL, type ChildResult, type StartEntry } from './journal.ts';
+import { bulkOf } from './room.ts';
 import type { StepContext } from './step.ts';
 import { abandoned } from './waits.ts';
 
@@ -97,7 +99,8 @@ async function startChild(actor: Actor, { name, workflowId, items, wait }: Reque
     queueing,
     within,
   };
-  const entries = [JSON.stringify(start)];
+  const text = JSON.stringify(start);
+  const weight = weightOf(text);
   const child = { type: 'child', at, name, step: planned.name, run, executionId: id, awaited: wait } as const;
   recorder.record(child);
   recorder.alongside.children ??= [];
@@ -105,7 +108,8 @@ async function startChild(actor: Actor, { name, workflowId, items, wait }: Reque
     id,
     claim: 0,
     position: 0,
-    entries,
+    entries: [text],
+    weight: bulkOf(weight) > 0 ? weight : undefined,
     sealed: secrets !== undefined || masked !== undefined,
     create: {
       workflowId,

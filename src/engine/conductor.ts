@@ -156,7 +156,7 @@ export class Conductor {
     this.reacting = false;
     if (live.halted) return;
     this.planned = live.isTurnOver;
-    if (this.planned) void live.breathe().then(() => process.nextTick(this.turn));
+    if (this.planned) void live.giveWay().then(() => process.nextTick(this.turn));
     else if (this.ended.size > 0) this.tellNext();
     else this.startDue();
   };
@@ -206,6 +206,7 @@ export class Conductor {
     const { request, run, after } = asked;
     const { step, kind, print, inputs } = request;
     const startedAt = live.ports.clock.now();
+    if (!live.staysInMemory()) return;
     this.running.add(asked);
     live.enlist(asked.lanes);
     try {

@@ -11,9 +11,9 @@ import { maskerOf } from './masking.ts';
 import type { Signal, Standing, Status, Write } from './store.ts';
 
 /** Why an execution starts nothing more. The later in this list, the stronger. */
-export const HALT_ORDER = ['shutdown', 'doubt', 'failure', 'cancel'] as const;
+export const HALT_ORDER = ['requeue', 'doubt', 'failure', 'cancel'] as const;
 export type Halt =
-  | { reason: 'shutdown' | 'doubt' }
+  | { reason: 'requeue' | 'doubt' }
   | { reason: 'failure'; failure: Failure }
   | { reason: 'cancel'; by: string; undone?: true };
 

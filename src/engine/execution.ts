@@ -18,16 +18,14 @@ import { FUNCTION_STEP, type Plan, type PlannedStep } from './plan.ts';
 import type { Ports } from './ports.ts';
 import { type Loss, Recorder, type RecorderListener } from './recorder.ts';
 import { storeOutputs } from './runs.ts';
-import type { Bulk } from './shares.ts';
 import type { Outputs } from './step.ts';
 import { StepRun } from './step-run.ts';
 import type { Origin, PendingSignal, Standing, Write } from './store.ts';
+import { Probation } from './suspects.ts';
 import { jsonInTurns, SHORT_LIST } from './turns.ts';
 import { abandoned, type Lanes, type Wait, Waits } from './waits.ts';
 import { sourcesOf, type Task, Walk } from './walk.ts';
 
-/** How long steps may follow one another before other executions get a turn. */
-const TURN_MS = 10;
 /** What a step is expected to add for each item that it is given. */
 const NEW_ITEM_WEIGHT = 150;
 
@@ -41,8 +39,10 @@ export interface Host {
   readonly cluster: Cluster | undefined;
   waker(id: string, topic: string): () => void;
   hasCaller(execution: Execution): boolean;
-  /** Keeps room for the data that it is likely to make. False when its workflow has none left. */
-  reserve(execution: Execution): boolean;
+  /** Weighs it, and says whether it may go on growing in memory. */
+  mayGrow(execution: Execution): boolean;
+  /** It has got on since the last death that it saw. */
+  cleared(execution: Execution): void;
   stored(execution: Execution, write: Write): void;
   answered(report: Report): void;
   /** The execution has left memory: parked or ended with this standing, or lost. */
@@ -58,6 +58,7 @@ export interface Claimed {
   history: History;
   /** Its event has an id, which the first write may show to be taken. */
   hasEventId?: boolean;
+  deaths?: number;
 }
 
 /** An execution while it is in memory. It runs steps until it ends or has only waiting left to do. */
@@ -72,17 +73,16 @@ export class Execution implements RecorderListener {
   readonly walk: Walk;
   /** Its last write is on its way, or it can make none. */
   closed = false;
-  readonly bulk: Bulk = { needed: 0, taken: 0 };
   private readonly hasEventId: boolean;
+  private readonly probation: Probation | undefined;
   private readonly waits: Waits;
   private readonly active = new Set<Lanes>();
   private takenSignals: Set<number> | undefined;
   private halting: Halt | undefined;
   private sending = 0;
-  private turnStartedAt = 0;
   private cancelLinger: (() => void) | undefined;
 
-  constructor(host: Host, { id, claim, position, origin, plan, history, hasEventId = false }: Claimed) {
+  constructor(host: Host, { id, claim, position, origin, plan, history, hasEventId = false, deaths }: Claimed) {
     this.host = host;
     this.id = id;
     this.origin = origin;
@@ -93,6 +93,7 @@ export class Execution implements RecorderListener {
     this.recorder = new Recorder({ id, claim, position }, history, host.commits, this);
     this.walk = Walk.resume(plan, history);
     this.waits = new Waits(host.ports.clock);
+    this.probation = deaths ? new Probation(this, deaths) : undefined;
   }
 
   get halted(): boolean {
@@ -104,9 +105,9 @@ export class Execution implements RecorderListener {
     return this.hasEventId && !this.recorder.accepted;
   }
 
-  /** It has had the thread for long enough, and should `breathe`. */
+  /** It has had the thread for long enough, and should `giveWay`. */
   get isTurnOver(): boolean {
-    return this.ports.clock.now() - this.turnStartedAt > TURN_MS;
+    return !this.host.floor.mayGoOn(this.id);
   }
 
   /** Some step neither waits nor sends: it computes, or reads a file. */
@@ -117,7 +118,6 @@ export class Execution implements RecorderListener {
   }
 
   start(): void {
-    this.turnStartedAt = this.ports.clock.now();
     this.launch([...this.walk.running.values()]);
   }
 
@@ -140,6 +140,14 @@ export class Execution implements RecorderListener {
   dismiss(lanes: Lanes): void {
     this.active.delete(lanes);
     if (lanes.waiting > 0) this.waits.drop(lanes);
+  }
+
+  /** Asked before more is begun. If there is no room for it to grow, it goes back to the queue. */
+  staysInMemory(): boolean {
+    if (this.halted) return false;
+    this.probation?.beforeMore();
+    if (!this.host.mayGrow(this)) this.halt({ reason: 'requeue' });
+    return !this.halted;
   }
 
   /** Asked before more is begun, since the result of what has been sent must always be recorded. */
@@ -199,24 +207,26 @@ export class Execution implements RecorderListener {
   }
 
   /** Lets other executions have a turn. */
-  async breathe(until = new Promise<void>((resolve) => this.ports.clock.soon(resolve))): Promise<void> {
-    await until;
-    this.turnStartedAt = this.ports.clock.now();
+  async giveWay(hasBegun = true): Promise<void> {
+    await this.host.floor.wait(this.origin.workflowId, hasBegun);
     if (this.halted) await abandoned();
   }
 
-  sendStarted(): void {
+  sendStarted(isInProcess: boolean): void {
     this.sending++;
+    this.probation?.sendStarted(isInProcess);
   }
 
-  sendEnded(): void {
+  /** After a death, the result goes to disk before anything is done with it, so the next life starts at what killed. */
+  sendEnded(): Promise<void> | undefined {
+    const cleared = this.closed ? undefined : this.probation?.clear();
     this.sending--;
-    this.turnStartedAt = this.ports.clock.now();
     if (this.halting) this.halt(this.halting);
     else if (this.active.size > 1) {
       this.wake(SEND_ENDED);
       this.parkIfIdle();
     }
+    return cleared;
   }
 
   async answer(answer: Json, secrets?: string[]): Promise<void> {
@@ -271,8 +281,8 @@ export class Execution implements RecorderListener {
     let entry: StepEntry;
     let losers: Task[] | undefined;
     try {
-      if (!this.host.floor.isFree(startedAt)) await this.awaitFloor();
-      else if (this.isTurnOver) await this.breathe();
+      if (!this.host.floor.mayBegin(this.id) && this.staysInMemory()) await this.giveWay(this.walk.finished.length > 1);
+      if (!this.staysInMemory()) return;
       this.requireRoomForRun(run.items.length);
       const outputs = storeOutputs(await run.execute(), task.inputs);
       const isStopped = task.step.interrupts && stoppedBy(task.step, { outputs, again: run.again });
@@ -305,15 +315,6 @@ export class Execution implements RecorderListener {
     const next = this.walk.finish(entry);
     if (losers) for (const loser of losers) next.push(...this.interrupt(loser, run.step));
     this.launch(next);
-  }
-
-  /** One that has yet to begin goes back to the queue if there is no longer room for what it may grow to. */
-  private async awaitFloor(): Promise<void> {
-    const hasBegun = this.walk.finished.length > 1;
-    await this.breathe(this.host.floor.wait(this.origin.workflowId, hasBegun));
-    if (hasBegun || this.host.reserve(this)) return;
-    this.halt({ reason: 'shutdown' });
-    await abandoned();
   }
 
   /** Ends a run with no items, in the same commit as the run that stops it. Gives the runs that start because of that. */
@@ -358,8 +359,9 @@ export class Execution implements RecorderListener {
     const now = this.ports.clock.now();
     let standing: Standing;
     let report: Report | undefined;
-    if (halting?.reason === 'shutdown') {
-      standing = { status: 'queued', dueAt: now };
+    if (halting?.reason === 'requeue') {
+      // It keeps its place, ahead of those that came after it.
+      standing = { status: 'queued', dueAt: Math.min(now, this.origin.startedAt) };
     } else if (halting || complete) {
       standing = standingAtEnd(recorder.history, halting, now);
       report = this.end(standing);
@@ -367,6 +369,7 @@ export class Execution implements RecorderListener {
       const { dueAt, reason } = this.waits.summary();
       standing = { status: 'waiting', dueAt, waitingFor: reason };
     }
+    if (standing.status !== 'queued') void this.probation?.clear();
     this.shut();
     recorder.alongside.standing = standing;
     void recorder.flush().then(() => {

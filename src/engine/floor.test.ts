@@ -7,14 +7,14 @@ async function play(workflows, steps) {
   let [time, turn] = [0, 0];
   const floor = new Floor({ now: () => time, soon: setImmediate, after: () => () => {} });
   const ran = [];
-  async function execute(workflow) {
+  async function execute(workflow, id) {
     for (let step = 0; step < steps; step++) {
-      if (!floor.isFree(time)) await floor.wait(workflow, step > 0);
+      if (!floor.mayBegin(id)) await floor.wait(workflow, step > 0);
       time += 10;
       ran.push({ workflow, turn, step });
     }
   }
-  for (const workflow of workflows) void execute(workflow);
+  for (const [id, workflow] of workflows.entries()) void execute(workflow, id);
   while (ran.length < workflows.length * steps && ++turn < 1000) await nextTurn();
   expect(ran).toHaveLength(workflows.length * steps);
   return ran;

@@ -2,6 +2,8 @@ import type { Clock } from './ports.ts';
 
 /** How long the steps of all executions together may keep the thread from its callers. */
 const STEPS_MS = 25;
+/** How long one execution may keep it from the others. */
+const HOLD_MS = 10;
 const MOST_LET_ON = 256;
 /** An execution's first step joins a line only when it is shorter than this, so that few hold half-made data. */
 const SHORT_LINE = 16;
@@ -11,23 +13,35 @@ interface Waiting {
   unbegun: (() => void)[];
 }
 
-/** Says when steps may begin. Once a turn has been long they wait for a later one, and workflows then take turns. */
+/** Says when steps may begin or go on. Once a turn has been long they wait for a later one, and workflows then take turns. */
 export class Floor {
   private readonly clock: Clock;
   private readonly lines = new Map<string, Waiting>();
   private waiting = 0;
   /** When the first step of this turn began. */
   private since: number | undefined;
+  /** The execution that asked last, and since when no other has. */
+  private holder: string | undefined;
+  private heldSince = 0;
 
   constructor(clock: Clock) {
     this.clock = clock;
   }
 
-  isFree(now: number): boolean {
-    return this.waiting === 0 && this.hasTime(now);
+  mayBegin(id: string): boolean {
+    return this.waiting === 0 && this.mayGoOn(id);
   }
 
-  /** For a step that has found it not free. */
+  mayGoOn(id: string): boolean {
+    const now = this.clock.now();
+    if (id !== this.holder) {
+      this.holder = id;
+      this.heldSince = now;
+    }
+    return this.hasTime(now) && now - this.heldSince <= HOLD_MS;
+  }
+
+  /** For one that was told no. */
   wait(workflowId: string, hasBegun: boolean): Promise<void> {
     const own = this.lines.get(workflowId) ?? { line: [], unbegun: [] };
     this.lines.set(workflowId, own);
@@ -45,6 +59,7 @@ export class Floor {
 
   private turnEnded(): void {
     this.since = undefined;
+    this.holder = undefined;
     // One callback for each, so that a step has done its work before the clock is read for the next.
     for (let count = Math.min(this.waiting, MOST_LET_ON); count > 0; count--) this.clock.soon(() => this.letOneOn());
   }

@@ -13,6 +13,7 @@ import type { Ports } from './ports.ts';
 import { type Loss, Recorder } from './recorder.ts';
 
 import type { Delivery, Origin, Standing, StoredExecution } from './store.ts';
+import { CRASH_LOOP } from './suspects.ts';
 import { jsonInTurns } from './turns.ts';
 
 import { Walk } from './walk.ts';
@@ -65,12 +66,13 @@ export async function submit(engine: Engine, event: TriggerEvent, waitMs: number
   const text = event.isLong ? await jsonInTurns(start) : undefined;
   if (engine.stopping) throw new MasarError('unavailable', 'the server is stopping');
   const { workflowId } = event.plan.version;
-  const runsNow = !queueing && !event.refusal && engine.hasRoom(workflowId);
-  if (!runsNow && !engine.backlog.hasRoom(workflowId)) {
+  // Also when it could run at once, since it may only join those that wait for a destination.
+  if (!engine.backlog.hasRoom(workflowId)) {
     const message = `the queue is full, at ${limits.queuedExecutions} executions`;
     engine.ports.observer.refused?.({ workflow: workflowId, trigger: event.trigger, reason: 'overload' }, message);
     throw new MasarError('unavailable', message);
   }
+  const runsNow = !queueing && !event.refusal && engine.hasRoom(workflowId);
   const origin: Origin = { workflowId, versionId: plan.version.id, trigger, startedAt: at };
   const told = waitMs > 0 && !event.refusal ? engine.callers.wait(id, waitMs, 0) : undefined;
 
@@ -161,7 +163,9 @@ async function answerRepeat(engine: Engine, event: TriggerEvent, delivery: Deliv
 
   const told = waitMs > 0 ? engine.callers.wait(id, waitMs) : undefined;
   let report = await lookUp(ports, id);
-  if (report.status === 'failed' && report.deadLetter && !event.refusal && (await resume(ports, id))) {
+  // What has brought the server down is tried again only when a person says so.
+  const mayResume = report.deadLetter && !event.refusal && report.failure?.code !== CRASH_LOOP.code;
+  if (report.status === 'failed' && mayResume && (await resume(ports, id))) {
     engine.pollAt(0);
     report = { ...report, status: 'queued', failure: undefined };
   }

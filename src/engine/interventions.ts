@@ -1,6 +1,6 @@
 // What a person can do to an execution. Each is one fenced write, so it works from any process, with or without a server.
 
-import { MasarError, messageOf } from '../workflow/error.ts';
+import { type Failure, MasarError, messageOf } from '../workflow/error.ts';
 import { listOf } from '../workflow/fields.ts';
 import type { Json } from '../workflow/json.ts';
 import type { ActionState } from './action-state.ts';
@@ -154,9 +154,12 @@ export async function dismiss(reach: Reach, id: string, { by, reason }: { by: st
   ]);
 }
 
-/** Turns a claimed execution that cannot be read back into a dead letter, so that it is not stranded in silence. */
-export function unreadable({ row, position }: StoredExecution, error: unknown, now: number): Write {
-  const failure = { code: 'unreadable', message: `the execution could not be resumed: ${messageOf(error)}` };
+export function unreadable(error: unknown): Failure {
+  return { code: 'unreadable', message: `the execution could not be resumed: ${messageOf(error)}` };
+}
+
+/** Turns a claimed execution that cannot be run into a dead letter, so that it is not stranded in silence. */
+export function setAside({ row, position }: StoredExecution, failure: Failure, now: number): Write {
   return {
     id: row.id,
     claim: row.claim,
@@ -184,6 +187,7 @@ function amendment({ row, position, history }: Opened, entries: Entry[], extras:
     entries: entries.map((entry) => JSON.stringify(entry)),
     sealed: history.isSealed,
     queueing: history.start.queueing,
+    weight: history.weight,
     ...extras,
   };
 }

@@ -3,6 +3,7 @@ interface Taker {
   readonly stopping: boolean;
   /** Whether the execution is running here, and not on its way out of memory. */
   runs(id: string): boolean;
+  holds(id: string): boolean;
   pollAt(time: number): void;
 }
 
@@ -11,6 +12,8 @@ export class Offers {
   readonly ids = new Set<string>();
   /** Those that it did claim, until they leave memory. */
   readonly taken = new Set<string>();
+  /** Those that did not fit. They keep no place, and are tried again for as long as they are due. */
+  private readonly putOff = new Set<string>();
   private readonly taker: Taker;
   private readonly waiting: (() => void)[] = [];
 
@@ -25,6 +28,25 @@ export class Offers {
   add(ids: string[]): void {
     for (const id of ids) if (!this.taker.runs(id)) this.ids.add(id);
     this.taker.pollAt(0);
+  }
+
+  all(): string[] {
+    return [...new Set([...this.ids, ...this.putOff])];
+  }
+
+  tried(ids: string[], refused: ReadonlySet<string>): void {
+    for (const id of ids) {
+      this.ids.delete(id);
+      if (refused.has(id)) this.putOff.add(id);
+      else this.putOff.delete(id);
+      if (this.taker.holds(id)) this.taken.add(id);
+    }
+    this.wake();
+  }
+
+  left(id: string): void {
+    this.taken.delete(id);
+    this.wake();
   }
 
   whenRoom(): Promise<void> {

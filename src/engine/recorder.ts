@@ -6,6 +6,9 @@ import type { History } from './history.ts';
 import type { Entry } from './journal.ts';
 import type { Write, WriteResult } from './store.ts';
 
+/** A weight costs a statement to store, so it is stored again only once it has grown by this much. */
+const GROWTH_TO_STORE = 1.25;
+
 /** What a write carries beside its entries. */
 export type Extras = Omit<Write, 'id' | 'claim' | 'position' | 'entries' | 'sealed'>;
 
@@ -38,6 +41,7 @@ export class Recorder implements Writer {
   /** The write that is with the store, or that the store refused and must get again. */
   private outstanding: { write: Write; waiting: (() => void)[] } | undefined;
   private lost = false;
+  private storedWeight: number = limits.lightExecutionBytes;
 
   constructor(place: Place, history: History, commits: GroupCommit, listener: RecorderListener) {
     this.place = place;
@@ -84,13 +88,15 @@ export class Recorder implements Writer {
     if (this.outstanding) return this.outstanding.write;
     const { entries, extras, waiting } = this;
     this.waiting = [];
-    if (entries.length === 0 && !extras.standing) {
+    if (entries.length === 0 && !extras.standing && extras.deaths === undefined) {
       for (const resolve of waiting) resolve();
       return undefined;
     }
     const { id, claim, position } = this.place;
     const write: Write = { id, claim, position, entries, sealed: this.history.isSealed, ...extras };
     if (extras.standing) write.queueing = this.history.start.queueing;
+    if (this.history.weight > this.storedWeight * GROWTH_TO_STORE && extras.standing?.endedAt === undefined)
+      write.weight = this.storedWeight = this.history.weight;
     this.entries = [];
     this.unwrittenLength = 0;
     this.extras = {};

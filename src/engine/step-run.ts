@@ -181,7 +181,7 @@ export class StepRun implements StepContext, Actor {
           made += emitted.length;
           requireRoomForItems(made);
         }
-        if (next < items.length && this.live.isTurnOver) await this.live.breathe();
+        if (next < items.length && this.live.isTurnOver) await this.live.giveWay();
       }
     };
     if (concurrency > 1 && items.length > 1) await this.inLanes(Math.min(concurrency, items.length), lane);

@@ -23,6 +23,9 @@ export interface Standing {
   fingerprint?: string | undefined;
 }
 
+/** It waits because a destination does not take its action. */
+export const isHeldUp = ({ waitingFor }: Standing): boolean => waitingFor === 'destination' || waitingFor === 'retry';
+
 export interface Origin {
   workflowId: string;
   versionId: string;
@@ -37,6 +40,8 @@ export interface ExecutionRow extends Origin, Standing {
   id: string;
   /** Rises whenever the execution is claimed or given up; a write with an older number is refused. */
   claim: number;
+  /** How often its process has died while running it, since it last got on. */
+  deaths: number;
 }
 
 export interface Delivery {
@@ -78,6 +83,9 @@ export interface Write {
   standing?: Standing | undefined;
   /** With a standing: one that queues is due only once it has its place, and one that ends gives the place up. */
   queueing?: Queueing | undefined;
+  /** What it has come to weigh in memory, so that a claim knows before it reads the journal. */
+  weight?: number | undefined;
+  deaths?: number | undefined;
   /** Moves the execution to another version of its workflow. */
   versionId?: string | undefined;
   /** Pending signals that these entries take in. */
@@ -104,6 +112,13 @@ export interface StoredExecution {
   signals: PendingSignal[];
 }
 
+export interface Candidate {
+  id: string;
+  workflowId: string;
+  weight: number;
+  deaths: number;
+}
+
 export interface ClaimRequest {
   worker: string;
   now: number;
@@ -116,8 +131,8 @@ export interface ClaimRequest {
   woken: string[];
   /** Claim only this execution and its sub-workflows. */
   family?: string | undefined;
-  /** Is asked of each that is due, with the size of its journal. One that does not fit stays due. */
-  fits?(workflowId: string, bytes: number): boolean;
+  /** Is asked of each, in the order of claiming. One that does not fit stays as it is. */
+  fits?(candidate: Candidate): boolean;
 }
 
 export interface Outlook {
@@ -130,15 +145,20 @@ export interface Outlook {
 export interface ExecutionStore {
   /** One durable transaction. An execution that parks with a signal pending becomes due at once. */
   commit(writes: Write[]): Promise<WriteResult[]>;
-  /** Takes due executions, the longest due first. One whose lease has run out is due like any other. */
+  /**
+   * Takes due executions, the longest due first. One whose lease has run out is due like any other, with one more death.
+   * One with too many deaths comes without its entries, since reading them may be what kills.
+   */
   claim(request: ClaimRequest): Promise<StoredExecution[]>;
   /** Gives the ids of those that the worker still holds. */
   renew(ids: string[], worker: string, leaseUntil: number): Promise<string[]>;
-  /** For a worker that has just started: what its last life was running, or had in line, is due first. */
+  /** For a worker that has just started: what its last life was running, or had in line, is due first. The former has one more death. */
   recover(worker: string): Promise<void>;
   outlook(worker: string): Promise<Outlook>;
   /** By workflow. */
   countQueued(): Promise<Map<string, number>>;
+  /** Those that wait for a destination or to try again, by workflow. */
+  countHeldUp(): Promise<Map<string, number>>;
   find(id: string): Promise<ExecutionRow | undefined>;
   load(id: string): Promise<StoredExecution | undefined>;
   /** Those of them that exist. */

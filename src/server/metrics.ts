@@ -21,10 +21,11 @@ export function createRegistry({ engine, monitor, installation }: Server): Regis
         this.set(await read());
       },
     });
+  const { store } = installation.ports;
+  const totalOf = (counts: Map<string, number>): number => [...counts.values()].reduce((sum, count) => sum + count, 0);
   gauge('masar_executions_running', 'Executions in memory', () => engine.running);
-  gauge('masar_executions_queued', 'Executions that wait for room to run', async () =>
-    [...(await installation.ports.store.countQueued()).values()].reduce((sum, count) => sum + count, 0),
-  );
+  gauge('masar_executions_queued', 'Executions that wait for room to run', () => store.countQueued().then(totalOf));
+  gauge('masar_executions_held_up', 'Executions that wait for a destination', () => store.countHeldUp().then(totalOf));
   gauge('masar_dead_letters', 'Failures and doubts that nobody has dealt with', () =>
     countDeadLetters(installation.queries),
   );

@@ -23,10 +23,13 @@ const CALL_OFF = [
 
 export function* consequencesOf(applied: Write[], cipher: Cipher): Work {
   const superseded: string[] = [];
-  for (const { id, entries, standing, queueing, versionId, consumed, signals, supersedes, interrupted } of applied) {
+  for (const write of applied) {
+    const { id, entries, standing, queueing, versionId, consumed, signals, supersedes, interrupted } = write;
     for (const entry of entries) if (namesFile(entry)) yield* noteFiles(id, entry);
     if (queueing && standing) yield* followStanding(id, queueing, standing);
     if (versionId) yield ['update executions set version_id = ? where id = ?', [versionId, id]];
+    if (write.weight) yield ['update executions set weight = ? where id = ?', [write.weight, id]];
+    if (write.deaths !== undefined) yield ['update executions set deaths = ? where id = ?', [write.deaths, id]];
     if (consumed) for (const signalId of consumed) yield ['delete from signals where id = ?', [signalId]];
     if (standing?.status === 'waiting') yield [WAKE_IF_SIGNALLED, [id]];
     if (signals) for (const signal of signals) yield* storeSignal(signal, cipher);

@@ -1,5 +1,6 @@
 import type { Cipher } from '../credentials/cipher.ts';
 import type {
+  Candidate,
   ClaimRequest,
   Delivery,
   ExecutionRow,
@@ -11,6 +12,7 @@ import type {
   Write,
   WriteResult,
 } from '../engine/store.ts';
+import { DEATHS } from '../engine/suspects.ts';
 import { storeSignal } from './consequences.ts';
 import type { Database } from './database.ts';
 import { entriesOf, executionRow } from './rows.ts';
@@ -19,7 +21,7 @@ import { AMONG, onPostgres, rows, type Work } from './work.ts';
 
 type SignalRow = Omit<Tables['signals'], 'id'> & { id: number };
 type Id = { id: string };
-type Sized = Id & { workflow_id: string; bytes: number };
+type Count = { count: number };
 
 /** SQLite uses a partial index only when the query repeats its condition. */
 const UNDER_WAY = "status <> 'succeeded' and status";
@@ -34,12 +36,15 @@ const EARLIEST_DUE = `with recursive busy (id) as (
     from busy where busy.id is not null)
   select id as "workflowId", (select min(due_at) from executions where due_at is not null and workflow_id = busy.id) as "dueAt"
   from busy where id is not null`;
-const SIZED = `select id, workflow_id,
-  (select sum(octet_length(entries)) from journal where execution_id = executions.id) as bytes from executions`;
-const LONGEST_DUE = `${SIZED}
+/** One that is due while it runs has outlived its lease. */
+const DEATHS_SO_FAR = "deaths + case when status = 'running' then 1 else 0 end";
+const CANDIDATES = `select id, workflow_id as "workflowId", weight, ${DEATHS_SO_FAR} as deaths from executions`;
+const LONGEST_DUE = `${CANDIDATES}
   where workflow_id = ? and due_at <= ? and coalesce(?, id) in (id, root_id) order by due_at limit ? ${IF_FREE}`;
-const TAKE = `update executions set status = 'running', claim = claim + 1, worker = ?, due_at = ?, waiting_for = null
-  where id ${AMONG} returning *`;
+const OFFERED = `${CANDIDATES} where id ${AMONG} and due_at <= ? order by due_at ${IF_FREE}`;
+const WOKEN = `${CANDIDATES} where id ${AMONG} and status = 'waiting' ${onPostgres('for no key update')}`;
+const TAKE = `update executions set status = 'running', claim = claim + 1, worker = ?, due_at = ?, waiting_for = null,
+  deaths = ${DEATHS_SO_FAR} where id ${AMONG} returning *`;
 const SIGNALS_FOR_WORKER = `select * from signals
   where (select worker from executions where id = execution_id) = ? order by id`;
 export const WAKE_THOSE_IN_LINE = `update executions set due_at = 1 where ${UNDER_WAY} = 'waiting' and waiting_for = 'destination'`;
@@ -69,7 +74,7 @@ export class SqlExecutions implements ExecutionStore {
 
   recover(worker: string): Promise<void> {
     return this.database.write(function* () {
-      const requeue = `update executions set status = 'queued', due_at = 0, claim = claim + 1, worker = null
+      const requeue = `update executions set status = 'queued', due_at = 0, claim = claim + 1, worker = null, deaths = deaths + 1
         where ${UNDER_WAY} = 'running' and worker = ?`;
       yield [requeue, [worker]];
       yield [WAKE_THOSE_IN_LINE, []];
@@ -80,9 +85,12 @@ export class SqlExecutions implements ExecutionStore {
     return this.database.read(this.look(worker));
   }
 
-  async countQueued(): Promise<Map<string, number>> {
-    const text = "select workflow_id as id, count(*) as count from executions where status = 'queued' group by 1";
-    return new Map((await this.database.read(rows<Id & { count: number }>(text))).map(({ id, count }) => [id, count]));
+  countQueued(): Promise<Map<string, number>> {
+    return this.countWhere("status = 'queued'");
+  }
+
+  countHeldUp(): Promise<Map<string, number>> {
+    return this.countWhere("waiting_for in ('destination', 'retry')");
   }
 
   async find(id: string): Promise<ExecutionRow | undefined> {
@@ -113,6 +121,11 @@ export class SqlExecutions implements ExecutionStore {
     return this.database.write(() => storeSignal(signal, this.cipher));
   }
 
+  private async countWhere(condition: string): Promise<Map<string, number>> {
+    const text = `select workflow_id as id, count(*) as count from executions where ${condition} group by 1`;
+    return new Map((await this.database.read(rows<Id & Count>(text))).map(({ id, count }) => [id, count]));
+  }
+
   private *take({
     worker,
     now,
@@ -123,23 +136,22 @@ export class SqlExecutions implements ExecutionStore {
     family,
     fits = () => true,
   }: ClaimRequest): Work<StoredExecution[]> {
-    const due: Sized[] = [];
+    const found: Candidate[] = [];
+    if (woken.length > 0) found.push(...(yield* rows<Candidate>(WOKEN, JSON.stringify(woken))));
+    if (offered.length > 0) found.push(...(yield* rows<Candidate>(OFFERED, JSON.stringify(offered), now)));
     for (const [workflowId, quota] of quotas)
-      due.push(...(yield* rows<Sized>(LONGEST_DUE, workflowId, now, family ?? null, quota)));
-    if (offered.length > 0)
-      due.push(
-        ...(yield* rows<Sized>(`${SIZED} where id ${AMONG} and due_at <= ? ${IF_FREE}`, JSON.stringify(offered), now)),
-      );
-    const found: Id[] = due.filter((row) => fits(row.workflow_id, row.bytes));
-    if (woken.length > 0) {
-      const text = `select id from executions where id ${AMONG} and status = 'waiting' ${onPostgres('for no key update')}`;
-      found.push(...(yield* rows<Id>(text, JSON.stringify(woken))));
-    }
-    const ids = [...new Set(found.map(({ id }) => id))];
+      found.push(...(yield* rows<Candidate>(LONGEST_DUE, workflowId, now, family ?? null, quota)));
+    const ids = [...new Set(found.filter(fits).map(({ id }) => id))];
     if (ids.length === 0) return [];
     const taken = yield* rows<ExecutionsTable>(TAKE, worker, leaseUntil, JSON.stringify(ids));
     const byId = new Map(taken.map((row) => [row.id, row]));
-    return yield* this.withJournals(ids.flatMap((id) => byId.get(id) ?? []));
+    const inOrder = ids.flatMap((id) => byId.get(id) ?? []);
+    const claimed = yield* this.withJournals(inOrder.filter(({ deaths }) => deaths < DEATHS.deadLetter));
+    for (const row of inOrder.filter(({ deaths }) => deaths >= DEATHS.deadLetter)) {
+      const [writes] = yield* rows<Count>('select count(*) as count from journal where execution_id = ?', row.id);
+      claimed.unshift({ row: executionRow(row), entries: [], position: writes?.count ?? 0, signals: [] });
+    }
+    return claimed;
   }
 
   private *look(worker: string): Work<Outlook> {

@@ -17,6 +17,7 @@ export function executionRow(row: ExecutionsTable): ExecutionRow {
     endedAt: row.ended_at ?? undefined,
     status: row.status,
     claim: row.claim,
+    deaths: row.deaths,
     dueAt: row.due_at ?? undefined,
     waitingFor: row.waiting_for ?? undefined,
     deadLetter: row.dead_letter === 1,

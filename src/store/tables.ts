@@ -123,6 +123,8 @@ export interface ExecutionsTable {
   fingerprint: string | null;
   /** Groups the dead letters. */
   cause: string;
+  weight: number;
+  deaths: number;
 }
 
 export interface TriggersTable {

@@ -175,9 +175,11 @@ export const limits = {
   logLineLength: 8192,
   /** Executions held in memory at once, of which one workflow gets at most half; the rest queue on disk. */
   runningExecutions: 2000,
-  /** An execution counts as one more of those for each such part of its data, up to 128 more. */
-  runningExecutionBytes: MB / 8,
-  /** Past this many queued executions, new events get 503. */
+  /** Their data beside the largest one's, of which one workflow gets at most half. Those that outgrow it go back to the queue. */
+  runningBytes: 4096 * MB,
+  /** So much of each one's data does not count toward that. */
+  lightExecutionBytes: 16_384,
+  /** Past this many executions that wait for room or for a destination, new events get 503. */
   queuedExecutions: 100_000,
   /** A workflow with fewer queued than this is not refused, however full the queue. */
   queuedWhenFull: 1000,
@@ -234,7 +236,7 @@ export const heapPerUnit = {
   copiedFields: 64,
   outputBytes: 8,
   executionBytes: 4,
-  runningExecutionBytes: 16_000,
+  runningBytes: 8,
   sandboxResultBytes: 10,
   sandboxResultValues: 200,
 } as const;

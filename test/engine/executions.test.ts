@@ -238,12 +238,8 @@ test('a queue that one workflow has filled still takes the events of another', a
 
 test('fewer large executions are in memory at once, also after a crash, and others pass them', async () => {
   const other = planOf('other', [post('stock')]);
-  const world = worldOf([flow, other], [], { mostRunning: 32 });
-  const answer = world.outside.send.bind(world.outside);
-  world.outside.send = (request, sending) =>
-    request.url.endsWith('/invoice')
-      ? world.clock.sleep(500).then(() => answer(request, sending))
-      : answer(request, sending);
+  const world = worldOf([flow, other], [], { runningBytes: 3_000_000 });
+  world.delayFor = ({ url }) => (url.endsWith('/invoice') ? 500 : 0);
   const items = [{ json: { order: 'A', scan: 'x'.repeat(1_000_000) } }];
   for (let sent = 0; sent < 8; sent++) await world.run(world.send(flow, 'A', { items, waitMs: 0 }));
   expect(world.engine.running).toBe(2);

@@ -136,6 +136,19 @@ describe.each([
     expect(await claimed(store)).toEqual(['mine', 'line']);
   });
 
+  test('tells a claim what each weighs, and how often its process died or its lease ran out', async () => {
+    const store = await open();
+    await store.commit([{ ...first('x', running), weight: 50_000 }]);
+    await store.recover('a');
+    const asked = [];
+    const fits = ({ weight, deaths }) => asked.push([weight, deaths]) > 1;
+    for (const now of [100, 100, 6000]) await claimed(store, { now, fits });
+    expect(asked.join(' ')).toBe('50000,1 50000,1 50000,2');
+    expect((await store.find('x')).deaths).toBe(2);
+    await store.commit([next(await store.load('x'), { deaths: 0, standing: { status: 'waiting', waitingFor: 'retry' } })]);
+    expect([(await store.find('x')).deaths, [...(await store.countHeldUp())]]).toEqual([0, [['flow', 1]]]);
+  });
+
   test('takes an event id once for each trigger, even within one commit', async () => {
     const store = await open();
     const delivery = { eventId: 'e\0\uffff0041', bodyHash: 'h' };

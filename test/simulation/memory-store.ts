@@ -1,3 +1,5 @@
+import { isHeldUp } from '../../src/engine/store.ts';
+
 /** The store contract in memory. It passes the same suite as the real store. */
 export class MemoryStore {
   executions = new Map();
@@ -17,12 +19,14 @@ export class MemoryStore {
       const key = delivery && `${origin.workflowId}/${origin.trigger}/${delivery.eventId}`;
       if (this.deliveries.has(key)) return 'repeat';
       if (key) this.deliveries.set(key, { ...delivery, executionId: id });
-      this.executions.set(id, { row: { id, claim, ...origin }, worker, chunks: [] });
+      this.executions.set(id, { row: { id, claim, deaths: 0, ...origin }, worker, chunks: [], weight: 0 });
     }
     const execution = this.executions.get(id);
     if (execution.row.claim !== claim) return 'fenced';
     if (write.position !== execution.chunks.length) throw new Error(`write ${write.position} of ${id} is out of order`);
     execution.chunks.push(write.entries);
+    execution.row.deaths = write.deaths ?? execution.row.deaths;
+    execution.weight = write.weight ?? execution.weight;
     if (standing) {
       const { status, dueAt, waitingFor, endedAt, deadLetter = false, failure, fingerprint } = standing;
       Object.assign(execution.row, { status, dueAt, waitingFor, endedAt, deadLetter, failure, fingerprint });
@@ -46,17 +50,17 @@ export class MemoryStore {
     const due = all.filter(({ row }) => row.dueAt <= now && (!family || row.id === family || row.rootId === family));
     due.sort((a, b) => a.row.dueAt - b.row.dueAt);
     const wanted = [
+      ...all.filter(({ row }) => woken.includes(row.id) && row.status === 'waiting'),
       ...[...quotas].flatMap(([id, quota]) => due.filter(({ row }) => row.workflowId === id).slice(0, quota)),
       ...due.filter(({ row }) => offered.includes(row.id)),
     ];
-    const taken = new Set([
-      ...wanted.filter(({ row, chunks }) => fits(row.workflowId, chunks.flat().join('').length)),
-      ...all.filter(({ row }) => woken.includes(row.id) && row.status === 'waiting'),
-    ]);
+    const deathsOf = (row) => row.deaths + (row.status === 'running' ? 1 : 0);
+    const taken = new Set(wanted.filter(({ row, weight }) => fits({ ...row, weight, deaths: deathsOf(row) })));
     return [...taken].map((execution) => {
       execution.worker = worker;
       Object.assign(execution.row, {
         status: 'running',
+        deaths: deathsOf(execution.row),
         claim: execution.row.claim + 1,
         dueAt: leaseUntil,
         waitingFor: undefined,
@@ -75,7 +79,7 @@ export class MemoryStore {
     for (const execution of this.executions.values()) {
       if (execution.row.waitingFor === 'destination') execution.row.dueAt = 1;
       if (execution.worker !== worker) continue;
-      Object.assign(execution.row, { status: 'queued', dueAt: 0 });
+      Object.assign(execution.row, { status: 'queued', dueAt: 0, deaths: execution.row.deaths + 1 });
       this.#release(execution);
     }
   }
@@ -89,10 +93,11 @@ export class MemoryStore {
   }
 
   async countQueued() {
-    const counts = new Map();
-    for (const { row } of this.executions.values())
-      if (row.status === 'queued') counts.set(row.workflowId, (counts.get(row.workflowId) ?? 0) + 1);
-    return counts;
+    return this.#count(({ status }) => status === 'queued');
+  }
+
+  async countHeldUp() {
+    return this.#count(isHeldUp);
   }
 
   async find(id) {
@@ -114,6 +119,13 @@ export class MemoryStore {
   async signal(signal) {
     this.signals.push({ id: ++this.#signalIds, ...signal });
     this.#wakeIfSignalled(signal.executionId);
+  }
+
+  #count(isCounted) {
+    const counts = new Map();
+    for (const { row } of this.executions.values())
+      if (isCounted(row)) counts.set(row.workflowId, (counts.get(row.workflowId) ?? 0) + 1);
+    return counts;
   }
 
   #read(id) {

@@ -41,6 +41,10 @@ const STEPS = [
 const catalog = { steps: new Map(STEPS.map((step) => [step.type, step])), triggers: new Map() };
 const expressions = createExpressions(createSandbox());
 
+export function addStepType(type, run) {
+  catalog.steps.set(type, { type, options, run });
+}
+
 export function planOf(workflowId, steps, { version = 1, ...settings } = {}) {
   const workflow = { name: workflowId, settings, triggers: [{ name: 'Start', type: 'workflow-call' }], steps };
   return new Plan({ id: `${workflowId}@${version}`, workflowId, workflow }, catalog, expressions);
@@ -69,6 +73,8 @@ export class World {
   rateLimits = [];
   /** Names the fault for a request. */
   faultFor = () => 'none';
+  /** How long a request takes to arrive. */
+  delayFor = () => 0;
   /** Says what becomes of a commit: `crash-before`, `crash-after`, `disk-full`, or nothing special. */
   commitFate = () => undefined;
   afterCommit = () => {};
@@ -77,11 +83,16 @@ export class World {
   constructor(plans, { seed = 1, ...engineOptions } = {}) {
     this.random = seeded(seed);
     this.engineOptions = engineOptions;
+    const send = (request, sending) => {
+      const ms = this.delayFor(request);
+      const answer = () => this.outside.send(request, sending);
+      return ms > 0 ? this.clock.sleep(ms).then(answer) : answer();
+    };
     this.ports = {
       store: this.store,
       clock: this.clock,
       random: this.random,
-      channels: new Map([['http', this.outside]]),
+      channels: new Map([['http', { send, replyFrom: (body) => this.outside.replyFrom(body) }]]),
       library: {
         version: async (id) => plans.find(({ version }) => version.id === id),
         published: async (id) => plans.findLast(({ version }) => version.workflowId === id),

@@ -19,6 +19,7 @@ import { claims } from './015-claims.ts';
 import { expiry } from './016-expiry.ts';
 import { listeners } from './017-listeners.ts';
 import { importedSettings } from './018-imported-settings.ts';
+import { burdens } from './019-burdens.ts';
 
 /** Statements, in order. A migration that has been released never changes. */
 export type Migration = readonly string[];
@@ -42,6 +43,7 @@ const MIGRATIONS: readonly Migration[] = [
   expiry,
   listeners,
   importedSettings,
+  burdens,
 ];
 
 export async function migrate(queries: Kysely<Tables>): Promise<void> {
