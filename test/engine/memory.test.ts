@@ -10,7 +10,10 @@ const sendAll = (world, plan, orders, rest) =>
   world.run(Promise.all(orders.map((order) => world.send(plan, order, { waitMs: 0, ...rest }))));
 const statuses = (world) => new Set(world.rows.map(({ status }) => status));
 
-const slowBy = (ms) => ({ url }) => (url.endsWith('/slow') ? ms : 0);
+const slowBy =
+  (ms) =>
+  ({ url }) =>
+    url.endsWith('/slow') ? ms : 0;
 
 test('executions that all began small stay within the room as they grow, and others pass them', async () => {
   const [GROWTH, ROOM] = [20_000, 1_000_000];

@@ -145,7 +145,9 @@ describe.each([
     for (const now of [100, 100, 6000]) await claimed(store, { now, fits });
     expect(asked.join(' ')).toBe('50000,1 50000,1 50000,2');
     expect((await store.find('x')).deaths).toBe(2);
-    await store.commit([next(await store.load('x'), { deaths: 0, standing: { status: 'waiting', waitingFor: 'retry' } })]);
+    await store.commit([
+      next(await store.load('x'), { deaths: 0, standing: { status: 'waiting', waitingFor: 'retry' } }),
+    ]);
     expect([(await store.find('x')).deaths, [...(await store.countHeldUp())]]).toEqual([0, [['flow', 1]]]);
   });
 
