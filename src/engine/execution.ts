@@ -190,6 +190,7 @@ export class Execution implements RecorderListener {
   wait(lanes: Lanes, wait: Wait): Promise<void> {
     if (this.halted || lanes.interrupted) return abandoned();
     const over = this.waits.add(lanes, wait);
+    this.probation?.waits();
     this.parkIfIdle();
     return over;
   }

@@ -61,11 +61,15 @@ export class Probation {
     if (this.live.walk.finished.length > this.runsAtFirst) void this.clear();
   }
 
-  /** One that only waits for another system kills nothing, so a death meanwhile brings it no nearer to a dead letter. */
   sendStarted(isInProcess: boolean): void {
-    const { live } = this;
     this.hasSentInProcess ||= isInProcess;
-    if (this.deaths <= DEATHS.amongFew) return;
+    this.waits();
+  }
+
+  /** One that only waits, for a time or for another system, kills nothing. A death meanwhile brings it no nearer to a dead letter. */
+  waits(): void {
+    const { live } = this;
+    if (this.isOver || this.deaths <= DEATHS.amongFew) return;
     live.ports.clock.soon(() => {
       if (!this.isOver && !this.hasSentInProcess && !live.halted && !live.computing) void this.store(DEATHS.amongFew);
     });
