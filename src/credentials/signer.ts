@@ -2,6 +2,7 @@ import type { Plan } from '../engine/plan.ts';
 import type { Channel, Observer, Outcome, Sending } from '../engine/ports.ts';
 import type { HttpChannel } from '../outbound/http-channel.ts';
 import type { HttpReply, HttpRequest } from '../outbound/http-message.ts';
+import { unsent } from '../outbound/unsent.ts';
 import { failureOf, MasarError } from '../workflow/error.ts';
 import { listOf } from '../workflow/fields.ts';
 import { isSpelledOut } from '../workflow/hosts.ts';
@@ -68,8 +69,7 @@ export class Signer implements Channel {
         signings.push(await this.signing(credential, url, request.scope, rejected?.[index]));
       } catch (error) {
         const { code, message } = failureOf(error);
-        if (facts && code === 'credential-unusable') return this.hold(facts, plan, message);
-        return { kind: error instanceof MasarError ? 'permanent' : 'temporary', message };
+        return facts && code === 'credential-unusable' ? this.hold(facts, plan, message) : unsent(error);
       }
     }
     const signature = new Signature(

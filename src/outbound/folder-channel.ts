@@ -49,7 +49,12 @@ export class FolderChannel implements Channel {
       const cause = getSystemErrorMap().get(errno)?.[1];
       const message = cause ? `"${request.path}": ${cause}` : messageOf(error);
       return {
-        kind: error instanceof Interrupted ? 'unknown' : PASSING.has(code) ? 'temporary' : 'permanent',
+        kind:
+          error instanceof Interrupted
+            ? 'unknown'
+            : PASSING.has(code) || code === 'unavailable'
+              ? 'temporary'
+              : 'permanent',
         message,
       };
     }

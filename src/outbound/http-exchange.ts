@@ -2,7 +2,7 @@ import { addAbortListener } from 'node:events';
 import { Readable } from 'node:stream';
 import type { Dispatcher } from 'undici';
 import type { FileHandle } from '../engine/item.ts';
-import { MasarError } from '../workflow/error.ts';
+import { isRefusal, MasarError } from '../workflow/error.ts';
 import { limitOf, limits } from '../workflow/limits.ts';
 import { charsetOf, contentTypeOf, isFile, textOf } from './http-content.ts';
 import type { Download } from './http-download.ts';
@@ -135,11 +135,9 @@ export class Exchange implements Dispatcher.DispatchHandler {
     return stream;
   }
 
-  /** The status of a reply stands even when its body is unreadable. A failure of our own disk may pass. */
+  /** The status of a reply stands even when its body is unreadable. A failure of our own storage may pass. */
   private abandon(error: Error): void {
-    this.finish(
-      error instanceof MasarError ? { reply: { ...this.reply, unreadable: error.message } } : { error, sent: true },
-    );
+    this.finish(isRefusal(error) ? { reply: { ...this.reply, unreadable: error.message } } : { error, sent: true });
     this.controller?.abort(error);
   }
 

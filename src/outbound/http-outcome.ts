@@ -1,5 +1,5 @@
 import type { Outcome } from '../engine/ports.ts';
-import { MasarError } from '../workflow/error.ts';
+import { isRefusal, messageOf } from '../workflow/error.ts';
 import { secretsIn } from '../workflow/secrets.ts';
 import { type Dialect, verdictOn } from './http-dialect.ts';
 import type { HttpReply } from './http-message.ts';
@@ -40,13 +40,12 @@ export function describeReply({ status, statusText, body }: HttpReply, said?: st
 }
 
 export function outcomeOfError({ error, sent }: { error: Error; sent: boolean }, url: URL): Outcome {
-  // Trying several addresses ends in an error that has its message only on those inside it.
-  const cause: string = error instanceof AggregateError ? error.errors[0]?.message : error.message;
+  const cause = messageOf(error);
   if (sent) return { kind: 'unknown', message: `${url.host} did not answer: ${cause}` };
   const code = String((error as NodeJS.ErrnoException).code);
   if (UNTRUSTED_CERTIFICATE.test(code))
     return { kind: 'permanent', message: `the certificate of ${url.host} is not trusted: ${cause}` };
-  return error instanceof MasarError || UNSENDABLE.has(code)
+  return isRefusal(error) || UNSENDABLE.has(code)
     ? { kind: 'permanent', message: cause }
     : { kind: 'temporary', message: `could not reach ${url.host}: ${cause}` };
 }

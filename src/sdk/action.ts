@@ -1,12 +1,14 @@
 // A function of the user's as an action.
+
 import { Scrubber } from '../credentials/scrub.ts';
 import { secretValues } from '../credentials/values.ts';
 import type { Outcome, Work } from '../engine/ports.ts';
 import type { Action } from '../engine/step.ts';
 import { FUNCTION_CHANNEL, type FunctionRequest } from '../outbound/function-channel.ts';
+import { unsent } from '../outbound/unsent.ts';
 import type { Services } from '../steps/define.ts';
 import type { Safety } from '../workflow/effect.ts';
-import { MasarError, messageOf } from '../workflow/error.ts';
+import { messageOf } from '../workflow/error.ts';
 import { duration } from '../workflow/fields.ts';
 import { isObject } from '../workflow/json.ts';
 import { NotApplied } from './errors.ts';
@@ -63,8 +65,7 @@ async function perform(
     const outcome = await outcomeOf(action, request, sending, { ...credential.values });
     return { ...new Scrubber(secretValues(credential)).scrub(outcome), kind: outcome.kind } as Outcome;
   } catch (error) {
-    const lasting = error instanceof MasarError && error.code !== 'credential-unusable';
-    return { kind: lasting ? 'permanent' : 'temporary', message: messageOf(error) };
+    return unsent(error);
   }
 }
 

@@ -33,6 +33,8 @@ export class MasarError extends Error {
 }
 
 export function messageOf(error: unknown): string {
+  // A connection that was tried at several addresses fails with an error that has no message of its own.
+  if (error instanceof AggregateError) return messageOf(error.errors[0]);
   return error instanceof Error ? error.message : String(error);
 }
 

@@ -2,11 +2,12 @@ import { createHash, generateKeyPairSync, verify } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import aws4 from 'aws4';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { Credentials } from '../../src/credentials/credentials.ts';
 import { beginConsent, finishConsent } from '../../src/credentials/oauth2/consent.ts';
 import { AccessTokens } from '../../src/credentials/oauth2/tokens.ts';
 import { addCredential, updateCredential, viewOf } from '../../src/operations/credentials/credentials.ts';
+import { MasarError } from '../../src/workflow/error.ts';
 import { useInstallation } from '../support/in-process.ts';
 import { eventually } from '../support/masar.ts';
 import { startService } from '../support/service.ts';
@@ -33,6 +34,20 @@ const toldOf = (id) => told.filter((each) => each.id === id);
 const run = (options, event) => masar.runSteps([{ type: 'http', ...options }], event);
 const refuse = (response, status, json = {}) => Object.assign(response, { statusCode: status }) && json;
 const formOf = ({ body }) => Object.fromEntries(new URLSearchParams(body));
+
+test.each([
+  ['database', () => vi.spyOn(Credentials.prototype, 'get')],
+  ['bucket', () => vi.spyOn(masar.installation.blobs, 'put')],
+])("a send is tried again when Masar's own %s is away for a moment", async (_what, spy) => {
+  const { url } = await startService(
+    (_call, response) => void response.setHeader('content-type', 'image/png').end('x'),
+  );
+  const credential = await add('bearer', { token: SECRET }, url);
+  const away = spy().mockRejectedValueOnce(new MasarError('unavailable', 'it cannot be used'));
+  const { status, journal } = await run({ url, credential, retry: { delay: '1ms' } });
+  away.mockRestore();
+  expect([status, journal.filter(({ type }) => type === 'attempt').length]).toEqual(['succeeded', 2]);
+});
 
 describe('a secret joins the request, and stays out of the record', () => {
   test.each([

@@ -1,7 +1,9 @@
 // Takes a visit through its operations, and says whether the one that commits was applied.
+
 import type { Outcome, Sending } from '../../engine/ports.ts';
-import { failureOf, MasarError } from '../../workflow/error.ts';
+import { failureOf } from '../../workflow/error.ts';
 import { limits } from '../../workflow/limits.ts';
+import { requireClaim, unsent } from '../unsent.ts';
 import type { BrowserReach } from './channel.ts';
 import { Chromium } from './chromium.ts';
 import type { BrowserRequest, Placed } from './request.ts';
@@ -31,7 +33,10 @@ export class Robot {
     const id = JSON.stringify([sending.key.replace(/-(prepare|commit)(-\d+)?$/, ''), { ...request, stage: null }]);
     const commitAt = operations.findIndex(({ commits }) => commits);
     let visit = this.resume(id);
-    if (visit && stage !== 'commit') visit = await this.end(visit);
+    if (visit && stage !== 'commit') {
+      await this.end(visit);
+      visit = undefined;
+    }
     if (!visit && !(await this.chromium.enter(sending.connectWithinMs))) return BUSY;
     let kept = false;
     try {
@@ -49,13 +54,12 @@ export class Robot {
         return { kind: 'done', reply: {} };
       }
       await visit.sendWritesOnce(sending.replyWithinMs);
-      if (sending.mayLeave?.() === false) throw new Error('another process may have taken over the execution');
+      requireClaim(sending);
       return (await unconfirmed(visit, commit, confirmation, sending)) ?? (await finish(visit, rest));
     } catch (error) {
-      const { code, message } = failureOf(error);
-      if (code === 'site-refused' && visit?.current?.field === 'verify')
+      if (failureOf(error).code === 'site-refused' && visit?.current?.field === 'verify')
         return { kind: 'done', reply: { ...visit.reply, absent: true } };
-      const kind = error instanceof MasarError && code !== 'credential-unusable' ? 'permanent' : 'temporary';
+      const { kind, message } = unsent(error);
       return visit ? { kind, message: visit.describe(error), reply: await visit.evidence() } : { kind, message };
     } finally {
       if (!kept) await this.end(visit);
@@ -85,7 +89,7 @@ export class Robot {
     return found?.visit;
   }
 
-  private async end(visit: Visit | undefined): Promise<undefined> {
+  private async end(visit: Visit | undefined): Promise<void> {
     await visit?.close();
     this.chromium.leave();
   }

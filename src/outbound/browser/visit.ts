@@ -143,7 +143,7 @@ export class Visit {
     const spelledOut = isSpelledOut(plan.hosts, url) || namesInFull(credential?.hosts ?? [], url);
     this.unreached.delete(url.host);
     return openSocket(this.reach, { host, port }, timeoutMs, spelledOut).catch((error) => {
-      this.unreached.set(url.host, error instanceof AggregateError ? error.errors[0] : error);
+      this.unreached.set(url.host, error);
       throw error;
     });
   }
@@ -153,7 +153,7 @@ export class Visit {
     if (code === 'net::ERR_ABORTED') return undefined;
     const cause = this.unreached.get(host);
     if (cause instanceof MasarError) return cause;
-    const message = `could not load a page of ${host}: ${cause?.message ?? code}`;
+    const message = `could not load a page of ${host}: ${cause ? messageOf(cause) : code}`;
     return /CERT|UNSAFE|TOO_MANY_REDIRECTS/.test(code) ? new MasarError('page-refused', message) : new Error(message);
   }
 

@@ -6,6 +6,7 @@ import { Scrubber } from '../../credentials/scrub.ts';
 import type { Outcome, Sending } from '../../engine/ports.ts';
 import { MasarError, messageOf } from '../../workflow/error.ts';
 import { openSocket } from '../socket.ts';
+import { unsent } from '../unsent.ts';
 import type { DatabaseReach } from './channel.ts';
 import { type Connection, Pool } from './pool.ts';
 import type { DatabaseRequest } from './request.ts';
@@ -85,9 +86,8 @@ function tlsFor(server: Server, { remoteAddress = '' }: Socket): ConnectionOptio
 }
 
 function unreached(error: unknown, driver: Driver, host = 'the database'): Outcome {
-  const cause = messageOf(error instanceof AggregateError ? error.errors[0] : error);
-  if (error instanceof MasarError)
-    return { kind: error.code === 'credential-unusable' ? 'temporary' : 'permanent', message: cause };
+  if (error instanceof MasarError) return unsent(error);
+  const cause = messageOf(error);
   const kind = driver.refusal(error);
   if (kind) return { kind, message: `${host} refused the login: ${cause}` };
   if (/certificate|altnames|not support (SSL|secure)|wrong version number/i.test(cause))

@@ -3,6 +3,7 @@ import type { Outcome, Sending } from '../../engine/ports.ts';
 import { MasarError, messageOf } from '../../workflow/error.ts';
 import { type Json, valueAt } from '../../workflow/json.ts';
 import { limitOf, limits } from '../../workflow/limits.ts';
+import { requireClaim } from '../unsent.ts';
 import type { Connection } from './pool.ts';
 import type { DatabaseRequest } from './request.ts';
 import type { Driver } from './session.ts';
@@ -78,15 +79,11 @@ export async function transact(
   /** What has been sent may take effect, whatever becomes of the connection. */
   let exposed = false;
 
-  function requireClaim(): void {
-    if (sending.mayLeave?.() === false) throw new Error('another process may have taken over the execution');
-  }
-
   /** False when it must begin again. */
   async function runAll(): Promise<boolean> {
     results = [];
     const held = !direct && (await watch.over(session.begin(mode === 'read', sending.replyWithinMs)));
-    requireClaim();
+    requireClaim(sending);
     exposed = !held;
     for (const statement of statements) {
       try {
@@ -106,7 +103,7 @@ export async function transact(
   try {
     while (!(await runAll()));
     if (!direct) {
-      requireClaim();
+      requireClaim(sending);
       exposed = mode !== 'read';
       results = (await watch.over(session.commit())) ?? results;
     }

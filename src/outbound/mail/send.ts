@@ -10,6 +10,7 @@ import type { Outcome, Sending } from '../../engine/ports.ts';
 import type { Blobs } from '../../store/blobs.ts';
 import { MasarError, messageOf } from '../../workflow/error.ts';
 import { openSocket } from '../socket.ts';
+import { requireClaim, unsent } from '../unsent.ts';
 import { attachmentsOf } from './attachments.ts';
 import type { MailReach } from './channel.ts';
 import type { MailReceipt, MailRequest } from './message.ts';
@@ -17,7 +18,6 @@ import type { MailReceipt, MailRequest } from './message.ts';
 type Server = ValuesOf<'smtp'>;
 type Reach = Required<MailReach>;
 type SmtpError = Error & {
-  code?: string;
   command?: string;
   responseCode?: number;
   rejected?: string[];
@@ -50,7 +50,7 @@ export async function sendMail(reach: Reach, request: MailRequest, sending: Send
       requirePrivacy(session, socket, server);
       await exchange((done) => session.login({ user, pass }, done));
     }
-    if (sending.mayLeave?.() === false) throw new Error('another process may have taken over the execution');
+    requireClaim(sending);
     const { from, to } = mail.getEnvelope();
     // The library notes each refusal on the envelope, and reads the content only once it has asked about all.
     const asked: { from: typeof from; to: string[]; rejectedErrors?: SmtpError[] } = { from, to };
@@ -120,10 +120,9 @@ function refusalOf(errors: SmtpError[]): SmtpError {
 }
 
 function outcomeOf(error: SmtpError, server: Server | undefined, ended: boolean): Outcome {
-  const { code, command, responseCode, rejected } = error;
-  const cause = messageOf(error instanceof AggregateError ? error.errors[0] : error);
-  if (error instanceof MasarError)
-    return { kind: code === 'credential-unusable' ? 'temporary' : 'permanent', message: cause };
+  const { command, responseCode, rejected } = error;
+  if (error instanceof MasarError) return unsent(error);
+  const cause = messageOf(error);
   const host = server?.host ?? 'the mail server';
   const refused = responseCode !== undefined && responseCode >= 400;
   if (ended && !(refused && command === 'DATA'))

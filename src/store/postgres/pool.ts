@@ -80,6 +80,5 @@ export class Pool {
 }
 
 function unavailable(cause: unknown): MasarError {
-  const reason = messageOf(cause instanceof AggregateError ? cause.errors[0] : cause);
-  return new MasarError('unavailable', `the database cannot be used: ${reason}`, {}, { cause });
+  return new MasarError('unavailable', `the database cannot be used: ${messageOf(cause)}`, {}, { cause });
 }
