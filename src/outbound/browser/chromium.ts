@@ -3,6 +3,7 @@ import { delimiter, join } from 'node:path';
 import type { Browser } from 'playwright-core';
 import { MasarError, messageOf } from '../../workflow/error.ts';
 import { limits } from '../../workflow/limits.ts';
+import { Places } from '../places.ts';
 import { openGate } from './gate.ts';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'chrome.exe'];
@@ -35,37 +36,23 @@ function findChromium(named: string | undefined): string {
 /** One Chromium for all visits, with a place for each. It starts for the first, and ends soon after the last. */
 export class Chromium {
   private readonly named: string | undefined;
-  private readonly line = new Set<() => void>();
+  private readonly places = new Places(limits.browserVisits);
   private running: Promise<Browser> | undefined;
   private idle: NodeJS.Timeout | undefined;
-  private taken = 0;
 
   constructor(named: string | undefined) {
     this.named = named;
   }
 
   /** False if no place came free in time. After true, call `leave`. */
-  async enter(withinMs: number): Promise<boolean> {
+  enter(withinMs: number): Promise<boolean> {
     clearTimeout(this.idle);
-    if (this.taken < limits.browserVisits) {
-      this.taken++;
-      return true;
-    }
-    return new Promise((resolve) => {
-      const answer = (admitted = true): void => {
-        clearTimeout(timer);
-        this.line.delete(answer);
-        resolve(admitted);
-      };
-      const timer = setTimeout(answer, withinMs, false);
-      this.line.add(answer);
-    });
+    return this.places.enter(withinMs);
   }
 
   leave(): void {
-    const [next] = this.line;
-    if (next) next();
-    else if (--this.taken === 0) this.idle = setTimeout(() => this.close(), limits.browserIdleMs).unref();
+    this.places.leave();
+    if (this.places.areAllFree) this.idle = setTimeout(() => this.close(), limits.browserIdleMs).unref();
   }
 
   browser(): Promise<Browser> {

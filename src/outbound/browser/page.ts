@@ -1,5 +1,7 @@
 // Finding things on a page, and taking its picture.
+
 import type { Locator, Page } from 'playwright-core';
+import { within } from '../within.ts';
 import type { Target } from './request.ts';
 
 const PICTURE_MS = 10_000;
@@ -59,12 +61,4 @@ export async function pictureOf(page: Page, password: string | undefined): Promi
     );
   }
   return page.screenshot({ mask, maskColor: '#000', timeout: PICTURE_MS });
-}
-
-/** For the calls that have no time limit of their own, which a page in an endless loop would never answer. */
-export function within<T>(ms: number, work: Promise<T>): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => reject(new Error(`it did not finish within ${ms} ms`)), ms);
-    work.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
 }

@@ -14,9 +14,10 @@ import { isSpelledOut } from '../../workflow/hosts.ts';
 import { limits } from '../../workflow/limits.ts';
 import { MASK } from '../../workflow/secrets.ts';
 import { openSocket } from '../socket.ts';
+import { within } from '../within.ts';
 import type { BrowserReach } from './channel.ts';
 import { type Gate, openGate } from './gate.ts';
-import { contentsOf, locate, nameOf, pictureOf, ready, shown, within } from './page.ts';
+import { contentsOf, locate, nameOf, pictureOf, ready, shown } from './page.ts';
 import type { BrowserReply, Evidence, Operation, Placed, Target } from './request.ts';
 
 export interface Terms {

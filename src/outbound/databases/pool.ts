@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net';
 import { limits } from '../../workflow/limits.ts';
+import { Places } from '../places.ts';
 import type { Session } from './session.ts';
 
 /** Well within the time after which servers and firewalls drop a silent connection. */
@@ -15,13 +16,12 @@ export interface Connection {
 /** The connections of one login. */
 export class Pool {
   private readonly idle = new Map<Connection, NodeJS.Timeout>();
-  private readonly line = new Set<() => void>();
-  private taken = 0;
+  private readonly places = new Places(limits.databaseConnections);
 
   /** Waits for a place, and gives an idle connection if there is one. Call `give` when done, with or without one. */
   async take(withinMs: number): Promise<Connection | undefined> {
-    if (this.taken < limits.databaseConnections) this.taken++;
-    else await this.turn(withinMs);
+    if (!(await this.places.enter(withinMs)))
+      throw new Error(`all ${limits.databaseConnections} connections stayed busy`);
     for (const [connection, timer] of [...this.idle].reverse()) {
       clearTimeout(timer);
       this.idle.delete(connection);
@@ -34,9 +34,7 @@ export class Pool {
   give(connection: Connection | undefined): void {
     if (connection && performance.now() - connection.openedAt > LIFE_MS) connection.socket.destroy();
     else if (connection) this.idle.set(connection, setTimeout(() => this.drop(connection), IDLE_MS).unref());
-    const [next] = this.line;
-    if (next) next();
-    else this.taken--;
+    this.places.leave();
   }
 
   close(): void {
@@ -47,20 +45,5 @@ export class Pool {
     clearTimeout(this.idle.get(connection));
     this.idle.delete(connection);
     connection.socket.destroy();
-  }
-
-  private turn(withinMs: number): Promise<void> {
-    return new Promise((resolve, reject) => {
-      const admit = (): void => {
-        clearTimeout(timer);
-        this.line.delete(admit);
-        resolve();
-      };
-      const timer = setTimeout(() => {
-        this.line.delete(admit);
-        reject(new Error(`all ${limits.databaseConnections} connections stayed busy`));
-      }, withinMs);
-      this.line.add(admit);
-    });
   }
 }

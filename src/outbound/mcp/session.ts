@@ -13,6 +13,7 @@ import { limits } from '../../workflow/limits.ts';
 import { excessInJson } from '../../workflow/size.ts';
 import type { Listening } from '../http-exchange.ts';
 import type { HttpReply, HttpRequest } from '../http-message.ts';
+import { within } from '../within.ts';
 import type { McpRequest } from './channel.ts';
 
 type Setback = Exclude<Outcome, { kind: 'done' }>;
@@ -52,7 +53,9 @@ export class Session {
     const transport =
       kind === 'sse' ? new SSEClientTransport(url, settings) : new StreamableHTTPClientTransport(url, settings);
     try {
-      await within(this.sending.connectWithinMs, this.client.connect(transport));
+      const ms = this.sending.connectWithinMs;
+      const late = (): Error => new McpError(ErrorCode.RequestTimeout, `no greeting within ${ms} ms`);
+      await within(ms, this.client.connect(transport), late);
       return { kind: 'done', reply: await (call ? this.call(call) : this.list()) };
     } catch (error) {
       return this.setback ?? this.outcomeOf(error);
@@ -163,11 +166,4 @@ export class Session {
 function responseOf({ status, headers, body }: HttpReply, stream?: ReadableStream): Response {
   const named = Object.entries(headers).map(([name, value]): [string, string] => [name, String(value)]);
   return new Response(stream ?? (body || null), { status, headers: named });
-}
-
-function within<Value>(ms: number, work: Promise<Value>): Promise<Value> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => reject(new McpError(ErrorCode.RequestTimeout, `no greeting within ${ms} ms`)), ms);
-    work.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
 }
