@@ -5,12 +5,11 @@ import type { HttpReply, HttpRequest } from '../outbound/http-message.ts';
 import { unsent } from '../outbound/unsent.ts';
 import { failureOf, MasarError } from '../workflow/error.ts';
 import { listOf } from '../workflow/fields.ts';
-import { isSpelledOut } from '../workflow/hosts.ts';
 import type { Json } from '../workflow/json.ts';
 import { PATH_SECRET } from '../workflow/secrets.ts';
 import type { Credential, CredentialFacts } from './credential.ts';
 import type { ChannelCredentials } from './credentials.ts';
-import { covers, namesInFull } from './hosts.ts';
+import { namesInFull, refuseDowngrade, requireCovered } from './hosts.ts';
 import type { Attachment } from './kinds/define.ts';
 import { HTTP_KINDS, type HttpKindName, kindNamed } from './kinds/index.ts';
 import type { AccessTokens } from './oauth2/tokens.ts';
@@ -62,8 +61,7 @@ export class Signer implements Channel {
       let facts: CredentialFacts | undefined;
       try {
         facts = await credentials.stored(reference);
-        // Until it is bound, a credential is tried out as it would be bound.
-        requireCovered(facts, facts.awaitsHosts ? [...facts.hosts, ...plan.hosts] : facts.hosts, url, request);
+        for (const reader of readersOf(request, url)) requireCovered(facts, reader, plan);
         const credential = await credentials.get(reference, HTTP_KINDS);
         refuseDowngrade(credential, url, plan);
         signings.push(await this.signing(credential, url, request.scope, rejected?.[index]));
@@ -128,24 +126,9 @@ function isUnauthorized({ kind, reply }: Outcome): boolean {
 }
 
 /** The secret is also seen by a host named in the Host header, and by a proxy that TLS does not keep out. */
-function requireCovered({ id, name }: CredentialFacts, hosts: string[], url: URL, request: HttpRequest): void {
+function readersOf({ headers, proxy, skipTlsVerification }: HttpRequest, url: URL): URL[] {
   const readers = [url];
-  if (request.headers.host) readers.push(URL.parse(`${url.protocol}//${request.headers.host}`) ?? url);
-  if (request.proxy && (url.protocol === 'http:' || request.skipTlsVerification)) readers.push(new URL(request.proxy));
-  const stranger = readers.find((reader) => !covers(hosts, reader));
-  if (stranger)
-    throw new MasarError(
-      'host-refused',
-      `credential "${name}" may not go to ${stranger.host}, so nothing was sent; if it should, run \`masar credentials update "${id}" --add-host ${stranger.host}\``,
-    );
-}
-
-/** A host with no port is bound for both schemes, and data must not be what picks the one without TLS. */
-export function refuseDowngrade({ name, values }: Credential<HttpKindName>, url: URL, { plainHosts }: Plan): void {
-  if (url.protocol === 'https:' || url.port || values.baseUrl?.startsWith('http:') || isSpelledOut(plainHosts, url))
-    return;
-  throw new MasarError(
-    'host-refused',
-    `credential "${name}" would go to ${url.host} without TLS, so nothing was sent; if it should, write ${url.origin} in the workflow`,
-  );
+  if (headers.host) readers.push(URL.parse(`${url.protocol}//${headers.host}`) ?? url);
+  if (proxy && (url.protocol === 'http:' || skipTlsVerification)) readers.push(new URL(proxy));
+  return readers;
 }

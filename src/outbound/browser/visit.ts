@@ -4,9 +4,8 @@ import { isIPv6, type Socket } from 'node:net';
 import { lookup } from 'mime-types';
 import type { Browser, Locator, Page, Route } from 'playwright-core';
 import type { Credential } from '../../credentials/credential.ts';
-import { covers, namesInFull } from '../../credentials/hosts.ts';
+import { namesInFull, refuseDowngrade, requireCovered } from '../../credentials/hosts.ts';
 import { Scrubber } from '../../credentials/scrub.ts';
-import { refuseDowngrade } from '../../credentials/signer.ts';
 import type { FileHandle } from '../../engine/item.ts';
 import type { Plan } from '../../engine/plan.ts';
 import { MasarError, messageOf } from '../../workflow/error.ts';
@@ -203,11 +202,7 @@ export class Visit {
     // A handle dies with its document, so the page that is checked is the page that is typed into.
     const field = await element.elementHandle();
     const url = new URL((await field?.ownerFrame())?.url() ?? 'about:blank');
-    if (!covers(credential.awaitsHosts ? [...credential.hosts, ...plan.hosts] : credential.hosts, url))
-      throw new MasarError(
-        'host-refused',
-        `credential "${credential.name}" may not go to ${url.host}, so it was not typed; if it should, run \`masar credentials update "${credential.id}" --add-host ${url.host}\``,
-      );
+    requireCovered(credential, url, plan);
     refuseDowngrade(credential, url, plan);
     await field?.fill(credential.values[secret]);
   }
