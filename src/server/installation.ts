@@ -122,15 +122,9 @@ export async function openInstallation(settings: InstallationSettings): Promise<
   };
   const rules = new AddressRules(settings.allowHost ?? []);
   const http = new HttpChannel(rules, services.blobs);
-  const databases = new DatabaseChannel({ credentials, rules, network: realNetwork });
-  const browser = new BrowserChannel({
-    credentials,
-    rules,
-    network: realNetwork,
-    dial: connect,
-    blobs: services.blobs,
-    chromium: settings.chromium,
-  });
+  const reach = { credentials, blobs: services.blobs, rules, network: realNetwork, dial: connect };
+  const databases = new DatabaseChannel(reach);
+  const browser = new BrowserChannel({ ...reach, chromium: settings.chromium });
   const tokens = new AccessTokens(credentials, http.fetch);
   const variables = new Variables(queries);
   await variables.load();
@@ -152,7 +146,7 @@ export async function openInstallation(settings: InstallationSettings): Promise<
       ['database', databases],
       ['folder', new FolderChannel(files, services.blobs)],
       [FUNCTION_CHANNEL, new FunctionChannel(clock)],
-      ['mail', new MailChannel({ credentials, blobs: services.blobs, rules, network: realNetwork })],
+      ['mail', new MailChannel(reach)],
       ['mcp', new McpChannel(signer, services.blobs)],
       [
         'state',

@@ -1,4 +1,3 @@
-import { connect } from 'node:net';
 import type { ChannelCredentials } from '../../credentials/credentials.ts';
 import type { Channel, Outcome, Sending } from '../../engine/ports.ts';
 import type { Json } from '../../workflow/json.ts';
@@ -13,8 +12,8 @@ export class DatabaseChannel implements Channel {
   private readonly reach: DatabaseReach;
   private databases: Promise<Databases> | undefined;
 
-  constructor(reach: Omit<DatabaseReach, 'dial'> & Partial<SocketReach>) {
-    this.reach = { dial: connect, ...reach };
+  constructor(reach: DatabaseReach) {
+    this.reach = reach;
   }
 
   async send(request: Json, sending: Sending): Promise<Outcome> {

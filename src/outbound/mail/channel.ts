@@ -1,26 +1,18 @@
-import { connect, type Socket, type TcpNetConnectOpts } from 'node:net';
 import type { ChannelCredentials } from '../../credentials/credentials.ts';
 import type { Channel, Outcome, Sending } from '../../engine/ports.ts';
 import type { Blobs } from '../../store/blobs.ts';
 import { isObject, type Json } from '../../workflow/json.ts';
-import type { AddressRules } from '../address-rules.ts';
-import type { Network } from '../connector.ts';
+import type { SocketReach } from '../socket.ts';
 import type { MailRequest } from './message.ts';
 
-export interface MailReach {
-  credentials: ChannelCredentials;
-  blobs: Blobs;
-  rules: AddressRules;
-  network: Network;
-  dial?(options: TcpNetConnectOpts): Socket;
-}
+export type MailReach = SocketReach & { credentials: ChannelCredentials; blobs: Blobs };
 
 /** Mail over SMTP. The library is loaded for the first one. */
 export class MailChannel implements Channel {
-  private readonly reach: Required<MailReach>;
+  private readonly reach: MailReach;
 
   constructor(reach: MailReach) {
-    this.reach = { dial: connect, ...reach };
+    this.reach = reach;
   }
 
   async send(request: Json, sending: Sending): Promise<Outcome> {

@@ -16,7 +16,6 @@ import type { MailReach } from './channel.ts';
 import type { MailReceipt, MailRequest } from './message.ts';
 
 type Server = ValuesOf<'smtp'>;
-type Reach = Required<MailReach>;
 type SmtpError = Error & {
   command?: string;
   responseCode?: number;
@@ -25,7 +24,7 @@ type SmtpError = Error & {
 };
 
 /** One mail on a connection of its own. */
-export async function sendMail(reach: Reach, request: MailRequest, sending: Sending): Promise<Outcome> {
+export async function sendMail(reach: MailReach, request: MailRequest, sending: Sending): Promise<Outcome> {
   let server: Server | undefined;
   let socket: Socket | undefined;
   let connection: SMTPConnection | undefined;
