@@ -1,14 +1,15 @@
 // Runs every example of docs/sdk.md, with its hosts turned into one on loopback.
+
 import { exec, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { build } from 'esbuild';
 import { expect, it, onTestFinished } from 'vitest';
 import { startMasar, workflow } from '../../src/index.ts';
 import { eventually, Masar } from '../support/masar.ts';
+import { freePort } from '../support/servers.ts';
 import { startService } from '../support/service.ts';
 
 const blocks = [...readFileSync('docs/sdk.md', 'utf8').matchAll(/^```(\w+)\n(.*?)^```/gms)];
@@ -96,10 +97,7 @@ it('checks, runs and serves the workflows', async () => {
 
 it('runs inside a server of its own, which then ends by itself', async () => {
   const { masar, sent } = await writeExamples();
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address();
-  await once(probe.close(), 'close');
+  const port = await freePort();
   const options = { absWorkingDir: masar.folder, bundle: true, packages: 'external', format: 'esm', platform: 'node' };
   await build({ ...options, entryPoints: ['server.ts'], outfile: 'server.mjs' });
   const server = spawn(process.execPath, ['server.mjs'], { cwd: masar.folder, env: { ...process.env, PORT: port } });

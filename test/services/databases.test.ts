@@ -17,7 +17,9 @@ const add = (name, kind, written) =>
   addCredential(masar.installation, { name, kind, owner: 'test', written: { host: '127.0.0.1', ...written } });
 
 beforeAll(async () => {
-  [, mariadb, redis] = await Promise.all([postgres.start(), startMariadb(), startRedis()]);
+  await postgres.start();
+  mariadb = await startMariadb();
+  redis = await startRedis();
   for (const [kind, port, login] of [
     ['postgres', postgres.port, { user: 'masar', database: 'postgres' }],
     ['mysql', mariadb.port, { user: 'root', database: 'shop' }],
@@ -30,7 +32,7 @@ beforeAll(async () => {
 afterAll(async () => {
   for (const relay of Object.values(relays)) relay.stop();
   postgres.dispose();
-  await Promise.all([mariadb.stop(), redis.stop()]);
+  await Promise.all([mariadb?.stop(), redis?.stop()]);
 });
 
 const AWKWARD = `O'Hara, "x"; \\ $1 ? -- مسار 🙂`;

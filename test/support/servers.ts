@@ -1,6 +1,6 @@
 // Real servers on loopback, each with its files in a scratch folder.
 import { execFileSync, spawn } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
+import { randomInt, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
@@ -8,10 +8,11 @@ import { tmpdir, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
+/** Below the ports that the system hands out, one of which any connection might take before the server is up. */
 export async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
+  const port = randomInt(10_000, 32_768);
+  const server = createServer().listen(port, '127.0.0.1');
+  if (!(await once(server, 'listening').catch(() => false))) return freePort();
   await once(server.close(), 'close');
   return port;
 }
@@ -83,22 +84,20 @@ export async function startProgram(command, args, ask) {
   const folder = mkdtempSync(join(tmpdir(), 'masar-server-'));
   const child = spawn(command, args, { cwd: folder, stdio: 'ignore' });
   await once(child, 'spawn');
-  while (
-    !(await Promise.resolve()
-      .then(ask)
-      .then(
-        () => true,
-        () => false,
-      ))
-  ) {
-    if (child.exitCode !== null) throw new Error(`${command} did not start`);
-    await sleep(100);
-  }
-  return async () => {
-    child.kill('SIGKILL');
-    await once(child, 'exit');
+  const stop = async () => {
+    if (child.kill('SIGKILL')) await once(child, 'exit');
     rmSync(folder, { recursive: true, force: true });
   };
+  for (const giveUpAt = performance.now() + 100_000; child.exitCode === null && performance.now() < giveUpAt; ) {
+    try {
+      await ask();
+      return stop;
+    } catch {
+      await sleep(100);
+    }
+  }
+  await stop();
+  throw new Error(`${command} did not start`);
 }
 
 export async function startRedis() {
