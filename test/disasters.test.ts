@@ -16,7 +16,18 @@ test('a backup made while serving comes back paused, with its files and credenti
   await old.publish({
     name: 'Archive',
     triggers: [{ name: 'Scan', type: 'webhook', path: 'scans', auth: 'none' }],
-    steps: [{ name: 'Store', type: 'http', method: 'POST', url: api.url, credential: 'archive', file: 'data' }],
+    // Repeatable, since the backup may catch an attempt that has no result yet.
+    steps: [
+      {
+        name: 'Store',
+        type: 'http',
+        method: 'POST',
+        url: api.url,
+        credential: 'archive',
+        file: 'data',
+        repeatable: true,
+      },
+    ],
   });
   await old.start();
   const { id } = (await old.post('scans', 'a scanned page', { 'content-type': 'application/pdf' })).body;

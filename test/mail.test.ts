@@ -4,6 +4,7 @@ import { addCredential } from '../src/operations/credentials/credentials.ts';
 import { AddressRules } from '../src/outbound/address-rules.ts';
 import { MailChannel } from '../src/outbound/mail/channel.ts';
 import { useInstallation } from './support/in-process.ts';
+import { eventually } from './support/masar.ts';
 import { startService } from './support/service.ts';
 import { refusal, startSmtp } from './support/smtp.ts';
 
@@ -85,7 +86,7 @@ test.each([
     retry: { attempts: 20, delay: '1ms' },
   });
   expect(status).toBe('in-doubt');
-  await vi.waitFor(() => expect(mails).toHaveLength(1));
+  await eventually(() => expect(mails).toHaveLength(1));
 });
 
 test('goes to all of its recipients or to none', async () => {

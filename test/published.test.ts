@@ -1,5 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { useFlows } from './support/flows.ts';
+import { eventually } from './support/masar.ts';
 
 const masar = useFlows();
 
@@ -19,7 +20,7 @@ test('a call that follows a publish is taken, even while an earlier look is unde
     return prepare(version);
   });
   await publish('first');
-  await vi.waitFor(() => expect(goOn).toBeDefined(), 20_000);
+  await eventually(() => expect(goOn).toBeDefined());
   await publish('second');
   const refreshed = triggers.refresh();
   goOn?.();

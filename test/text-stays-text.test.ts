@@ -1,10 +1,12 @@
 // Awkward but ordinary text goes through each place where it could be read as something else.
+
 import { load } from 'cheerio';
 import { parse } from 'csv-parse/sync';
 import { describe, expect, test } from 'vitest';
 import { addCredential } from '../src/operations/credentials/credentials.ts';
 import { createRegistry } from '../src/server/metrics.ts';
 import { useFlows } from './support/flows.ts';
+import { eventually } from './support/masar.ts';
 import { startService } from './support/service.ts';
 
 const masar = useFlows();
@@ -126,7 +128,9 @@ describe("in Masar's own", () => {
     await masar.local('POST /tables', { name: 'people', columns: [{ name: 'v', type: 'string' }] });
     await masar.local('POST /tables/:table/rows', { table: 'people', rows });
     expect((await masar.local('GET /tables/:table/rows', { table: 'people' })).data).toMatchObject(rows);
-    await expect.poll(async () => (await masar.local('GET /executions', { search: '%' })).data).toMatchObject([{ id }]);
+    await eventually(async () =>
+      expect((await masar.local('GET /executions', { search: '%' })).data).toMatchObject([{ id }]),
+    );
   });
 
   test('register and metrics', async () => {

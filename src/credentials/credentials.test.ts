@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { useInstallation } from '../../test/support/in-process.ts';
+import { eventually } from '../../test/support/masar.ts';
 import { addCredential, removeCredential, updateCredential } from '../operations/credentials/credentials.ts';
 import { Credentials } from './credentials.ts';
 import { covers, normalHost } from './hosts.ts';
@@ -26,7 +27,7 @@ test('a change made by another process is followed', async () => {
   const other = new Credentials(masar.installation.credentials.store, async () => {});
   expect((await other.get('shop')).values.secret).toBe('one');
   await updateCredential(masar.installation, 'shop', { written: { secret: 'two', secondSecret: null } });
-  await vi.waitFor(async () => expect((await other.get('shop')).values).toEqual({ secret: 'two' }), 5000);
+  await eventually(async () => expect((await other.get('shop')).values).toEqual({ secret: 'two' }));
 });
 
 test('pointers are read at each use', async () => {

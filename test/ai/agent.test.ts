@@ -1,4 +1,4 @@
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { reviewWorkflow } from '../../src/workflow/review/index.ts';
 import { useFlows } from '../support/flows.ts';
 import { eventually, Masar } from '../support/masar.ts';
@@ -21,11 +21,11 @@ const refund = (url, tool = {}, more = {}) => ({
 });
 
 async function openTask(executionId) {
-  return vi.waitFor(async () => {
+  return eventually(async () => {
     const { data: entries } = await masar.local('GET /tasks', { for: 'anyone' });
     const task = entries.find((each) => each.executionId === executionId && each.status === 'open');
     return masar.local('GET /tasks/:id', { id: task.id });
-  }, 20_000);
+  });
 }
 
 test.each(['openai', 'anthropic', 'gemini'])(

@@ -1,4 +1,5 @@
 // Both ends are tried against the protocol's own library.
+
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
@@ -7,12 +8,13 @@ import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { SSEServerTransport } from '@modelcontextprotocol/sdk/server/sse.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
-import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
 import { loadTypesIn } from '../../src/importers/index.ts';
 import { addCredential } from '../../src/operations/credentials/credentials.ts';
 import { catalog } from '../../src/server/catalog.ts';
 import { useFlows } from '../support/flows.ts';
+import { eventually } from '../support/masar.ts';
 import { use } from '../support/models.ts';
 import { exported, model, node, told, useModels } from './support.ts';
 
@@ -168,7 +170,7 @@ test("an assistant checks, runs and inspects within its token's rights", async (
   ]);
   models.say(use(['Sum', { formula: '1+1' }]), (turn) => told(turn)[0]);
   const { id } = await ask('run_workflow', { workflow });
-  await vi.waitFor(async () => expect((await ask('get_execution', { id })).status).toBe('succeeded'), 20_000);
+  await eventually(async () => expect((await ask('get_execution', { id })).status).toBe('succeeded'));
   expect((await ask('get_items', { id, step: 'Agent' })).data).toMatchObject([{ json: { output: '[{"result":2}]' } }]);
   expect((await masar.local('GET /audit', {})).data.map(({ action }) => action)).toContain('execution.run');
 

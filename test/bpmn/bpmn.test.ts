@@ -1,4 +1,5 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: diagrams write their expressions so
+
 import { EventEmitter, once } from 'node:events';
 import { createServer } from 'node:http';
 import { Engine } from 'bpmn-engine';
@@ -7,6 +8,7 @@ import { readWorkflowText } from '../../src/importers/index.ts';
 import { catalog } from '../../src/server/catalog.ts';
 import { limits } from '../../src/workflow/limits.ts';
 import { useFlows } from '../support/flows.ts';
+import { eventually } from '../support/masar.ts';
 import { after, diagram, error, extended, message, on, script, sub, terminate, timer } from './diagram.ts';
 
 const masar = useFlows();
@@ -352,10 +354,10 @@ describe('an interrupted action', () => {
 
   test('has its reply recorded before the execution goes on', async () => {
     const execution = await post('/slow');
-    await vi.waitFor(() => expect(calls).toBe(1), 20_000);
+    await eventually(() => expect(calls).toBe(1));
     await send({ name: 'late', key: execution.id });
     const { history } = masar.server.engine.live.get(execution.id).recorder;
-    await vi.waitFor(() => expect(history.signals.size).toBe(1), 20_000);
+    await eventually(() => expect(history.signals.size).toBe(1));
     expect(history.steps.map(({ step }) => step)).not.toContain('late');
     release();
     expect((await execution.is('succeeded')).runsOf('late')).toHaveLength(1);

@@ -101,7 +101,7 @@ test(
     await times(30, (index) =>
       Promise.all([send('narrow', index), send('slow', index), send('serial', index, { customer: 7 })]),
     );
-    await eventually(() => expect([narrow, slow, open].map(({ calls }) => calls.length)).toEqual([30, 30, 30]), 60_000);
+    await eventually(() => expect([narrow, slow, open].map(({ calls }) => calls.length)).toEqual([30, 30, 30]));
     expect([most['/narrow'], most['/serial']]).toEqual([2, 1]);
     // With a limit of its own on each node, all would be sent after one second.
     expect(slow.calls.at(-1).at - began).toBeGreaterThanOrEqual(2000);
@@ -125,12 +125,8 @@ test(
     );
     expect(api.calls.filter(({ body }) => body.includes('held')).length).toBeLessThan(5);
     down = false;
-    await eventually(
-      async () =>
-        expect(await admin.json('executions', 'list', '--status', 'succeeded', '--workflow', 'orders')).toHaveLength(
-          23,
-        ),
-      60_000,
+    await eventually(async () =>
+      expect(await admin.json('executions', 'list', '--status', 'succeeded', '--workflow', 'orders')).toHaveLength(23),
     );
   },
   TIME,

@@ -1,7 +1,8 @@
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { translateOpenApi } from '../../src/importers/openapi/index.ts';
 import { deleteConnector, readConnector, writeConnector } from '../../src/store/connectors.ts';
 import { useFlows } from '../support/flows.ts';
+import { eventually } from '../support/masar.ts';
 import { startService } from '../support/service.ts';
 
 const masar = useFlows();
@@ -148,9 +149,9 @@ test('a published workflow follows what another process stores', async () => {
 
   const [row, before] = [await readConnector(queries, 'farm'), catalog.families.get('farm')];
   await writeConnector(queries, { ...row, description: row.description.replace('"/pets"', '"/animals"') });
-  await vi.waitFor(() => expect(catalog.families.get('farm')).not.toBe(before), 20_000);
+  await eventually(() => expect(catalog.families.get('farm')).not.toBe(before));
   await call();
   expect(service.calls.map(({ url }) => url)).toEqual(['/pets', '/animals']);
   await deleteConnector(queries, 'farm');
-  await vi.waitFor(() => expect(catalog.steps.has('farm.add-pet')).toBe(false), 20_000);
+  await eventually(() => expect(catalog.steps.has('farm.add-pet')).toBe(false));
 });

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { testsIn } from '../../src/drill/testing.ts';
 import { addTest } from '../../src/drill/tests/add.ts';
 import { castFor, runTest } from '../../src/drill/tests/judge.ts';
@@ -10,11 +10,9 @@ import { readTestFile } from '../../src/drill/tests/test-file.ts';
 import { World } from '../../src/drill/world/world.ts';
 import { limits } from '../../src/workflow/limits.ts';
 import { useApi } from '../support/api.ts';
-import { Masar } from '../support/masar.ts';
+import { eventually, Masar } from '../support/masar.ts';
 import { startService } from '../support/service.ts';
 import { event, flow, hook, post } from './flows.ts';
-
-vi.setConfig({ testTimeout: 120_000 });
 
 const manual = readFileSync('docs/testing.md', 'utf8');
 
@@ -214,10 +212,10 @@ describe('on a server', () => {
       body: { id },
     } = await server.send('POST', '/webhook/orders', { headers, body: { ...event, card: SECRETS[3] } });
     const { queries, ports } = server.server.installation;
-    const task = await vi.waitFor(() => queries.selectFrom('tasks').select('id').executeTakeFirstOrThrow(), 20_000);
+    const task = await eventually(() => queries.selectFrom('tasks').select('id').executeTakeFirstOrThrow());
     await expect(server.local('GET /executions/:id/test', { id })).rejects.toMatchObject({ code: 'refused' });
     await server.local('POST /tasks/:id/decide', { id: task.id, decision: 'approved' });
-    await vi.waitFor(async () => expect((await ports.store.find(id)).status).toBe('succeeded'), 20_000);
+    await eventually(async () => expect((await ports.store.find(id)).status).toBe('succeeded'));
 
     const masar = Masar.forTest();
     masar.where = ['--url', server.url, '--token', (await server.person('admin@example.com', 'admin')).token];

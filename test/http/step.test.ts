@@ -2,6 +2,7 @@ import { hash, randomBytes } from 'node:crypto';
 import { readdirSync, statSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { brotliCompressSync, deflateSync, gzipSync } from 'node:zlib';
 import { describe, expect, test, vi } from 'vitest';
 import { useInstallation } from '../support/in-process.ts';
@@ -248,7 +249,11 @@ test('a connection is used again, and retired by Masar while it is idle', async 
   server.on('connection', (socket) => sockets.push(socket));
   const { items } = await runEach(Array(20).fill({}), { method: 'POST', url });
   expect(sockets.length).toBeLessThan(items.length);
-  await eventually(() => expect(sockets.every(({ readableEnded }) => readableEnded)).toBe(true), 3500);
+  const opened = sockets.length;
+  // Masar's timer is in this process and is shorter, so it fires first however slow the machine.
+  await sleep(1000);
+  await run({ method: 'POST', url });
+  expect(sockets).toHaveLength(opened + 1);
 });
 
 test('a connection that the server is about to close is not used again', async () => {

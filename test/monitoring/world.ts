@@ -31,7 +31,7 @@ const CLEARED = [
   'messages',
 ];
 
-export async function exhaust(pieces) {
+async function exhaust(pieces) {
   for await (const _ of pieces);
 }
 

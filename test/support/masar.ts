@@ -39,10 +39,15 @@ export class Masar {
   }
 
   cli(...args) {
-    const options = { env: { ...process.env, ...this.env }, maxBuffer: 1 << 30 };
+    const options = {
+      env: { ...process.env, ...this.env },
+      maxBuffer: 1 << 30,
+      timeout: 110_000,
+      killSignal: 'SIGKILL',
+    };
     return new Promise((done) =>
       execFile(process.execPath, [BIN, ...args, ...this.where], options, (error, stdout, stderr) =>
-        done({ code: error?.code ?? 0, stdout, stderr }),
+        done({ code: error?.signal ?? error?.code ?? 0, stdout, stderr }),
       ),
     );
   }

@@ -1,6 +1,6 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { simpleParser } from 'mailparser';
-import { beforeEach, describe, expect, test, vi } from 'vitest';
+import { beforeEach, describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { History } from '../../../src/engine/history.ts';
 import { maskerOf } from '../../../src/engine/masking.ts';
@@ -8,6 +8,7 @@ import { loadTypesIn } from '../../../src/importers/index.ts';
 import { addCredential } from '../../../src/operations/credentials/credentials.ts';
 import { useFlows } from '../../support/flows.ts';
 import { errorOf, itemsOf, useInstallation } from '../../support/in-process.ts';
+import { eventually } from '../../support/masar.ts';
 import { startService } from '../../support/service.ts';
 import { n8nWorkflow, TOKEN } from '../../support/stand-in.ts';
 import { addMail, replies, reset, state } from './models.ts';
@@ -456,10 +457,10 @@ describe('send and wait', () => {
     replies,
   );
   const links = (count) =>
-    vi.waitFor(() => {
+    eventually(() => {
       expect(state.sent).toHaveLength(count);
       return state.sent.map(({ text, html }) => /http:[^\s"]+/.exec(html || text)[0]);
-    }, 20_000);
+    });
   const answer = (link, fields) => fetch(link, { method: 'POST', body: new URLSearchParams(fields) });
 
   test('each item leaves by its decision or by the deadline, and the record holds no link', async () => {

@@ -1,8 +1,9 @@
-import { beforeEach, describe, expect, test, vi } from 'vitest';
+import { beforeEach, describe, expect, test } from 'vitest';
 import { loadTypesIn, readDocument } from '../../../src/importers/index.ts';
 import { translateN8nCredential } from '../../../src/importers/n8n/credentials/index.ts';
 import { useFlows } from '../../support/flows.ts';
 import { errorOf, itemsOf, useInstallation } from '../../support/in-process.ts';
+import { eventually } from '../../support/masar.ts';
 import { Answer } from '../../support/stand-in.ts';
 import { useTriggers } from '../../support/triggers.ts';
 import { partsOf, state, useServices } from './stand-ins.ts';
@@ -366,7 +367,7 @@ describe('send and wait', () => {
     const { workflow } = readDocument(exported, flows.server.installation.catalog);
     const { after, ...step } = workflow.steps.at(-1);
     const execution = await flows.start([step]);
-    const link = await vi.waitFor(() => /http:[^\s"\\]+/.exec(JSON.stringify(service.sent()))[0], 20_000);
+    const link = await eventually(() => /http:[^\s"\\]+/.exec(JSON.stringify(service.sent()))[0]);
     await fetch(link, { method: 'POST', body: new URLSearchParams({ _decision: 'approved' }) });
     expect((await execution.is('succeeded')).itemsOf('App')).toEqual([{ data: { approved: true } }]);
   });
