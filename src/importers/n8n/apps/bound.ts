@@ -19,9 +19,7 @@ export function bound(node: NodeReader, query: Json | undefined, option = 'query
   const values: string[] = [];
   const rest = marked.join('').replace(syntax, (quoted) => {
     if (!/^['"].*\uE000/s.test(quoted)) return quoted;
-    const inside = quoted.startsWith('"""')
-      ? quoted.slice(3, -3)
-      : quoted.slice(1, -1).replace(/\\(.)/g, (_, mark) => ESCAPED[mark] ?? mark);
+    const inside = quoted.startsWith('"""') ? quoted.slice(3, -3) : unescaped(quoted.slice(1, -1));
     values.push(restored(inside));
     return '?';
   });
@@ -29,4 +27,10 @@ export function bound(node: NodeReader, query: Json | undefined, option = 'query
     node.warn('values in the search are now escaped for you; take out the code that escapes them');
   else if (values.length > 0) node.safer('a quote in the data cannot change the search');
   return { [option]: restored(rest), values: values.length > 0 ? values : undefined };
+}
+
+function unescaped(text: string): string {
+  return text.replace(/\\(?:u([\dA-Fa-f]{4})|(.))/g, (_, code, mark) =>
+    code ? String.fromCharCode(Number.parseInt(code, 16)) : (ESCAPED[mark] ?? mark),
+  );
 }

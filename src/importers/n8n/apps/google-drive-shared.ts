@@ -1,10 +1,12 @@
 // What every version of the Google Drive node has in common.
-import type { Json, JsonObject } from '../../../workflow/json.ts';
+
+import type { Json } from '../../../workflow/json.ts';
 import type { NodeReader } from '../node-reader.ts';
 import type { Options } from '../options.ts';
 import type { Translation } from '../translator.ts';
 import { optional, renamed, required, same, type Translate } from './app.ts';
 import { googleCredentials } from './google.ts';
+import { optionalMapAt } from './records.ts';
 
 export const DRIVE = { family: 'google-drive', credentials: googleCredentials('googleDriveOAuth2Api') };
 export const FEW_FIELDS = 'kind,id,name,mimeType';
@@ -49,13 +51,9 @@ export function fieldsOf(node: NodeReader, otherwise?: string): Json | undefined
 }
 
 export function propertiesOf(node: NodeReader): Options {
-  const mapOf = (path: string): JsonObject | undefined => {
-    const entries = node.rows(path).map((row) => [node.value(`${row}.key`, ''), node.value(`${row}.value`, '')]);
-    return entries.length > 0 ? Object.fromEntries(entries) : undefined;
-  };
   return {
-    properties: mapOf('options.propertiesUi.propertyValues'),
-    appProperties: mapOf('options.appPropertiesUi.appPropertyValues'),
+    properties: optionalMapAt(node, 'options.propertiesUi.propertyValues'),
+    appProperties: optionalMapAt(node, 'options.appPropertiesUi.appPropertyValues'),
   };
 }
 

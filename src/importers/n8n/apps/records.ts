@@ -21,6 +21,11 @@ export function mapAt(node: NodeReader, path: string, name: string, value: strin
   return `{{ ({ ${entries.map(([key, each]) => `[${codeOf(key)}]: ${codeOf(each)}`).join(', ')} }) }}`;
 }
 
+/** `mapAt`, for an option that is left out when there are no rows. */
+export function optionalMapAt(node: NodeReader, path: string, name = 'key', value = 'value'): Json | undefined {
+  return node.rows(path).length > 0 ? mapAt(node, path, name, value) : undefined;
+}
+
 /** `dataToSend` and what goes with it, as `values` and `except`. */
 export function dataToSend(node: NodeReader): Options {
   return node.choice('dataToSend', ['defineBelow', 'autoMapInputData']) === 'defineBelow'

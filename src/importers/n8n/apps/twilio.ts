@@ -1,8 +1,10 @@
 // Twilio's own node, and that of its mail service SendGrid.
+
 import type { JsonObject } from '../../../workflow/json.ts';
 import type { NodeReader } from '../node-reader.ts';
 import { type Options, unlessEmpty } from '../options.ts';
 import { appStep, limitOf, optional, renamed, required, same } from './app.ts';
+import { optionalMapAt } from './records.ts';
 
 const MORE = 'additionalFields';
 
@@ -48,21 +50,12 @@ export const translators = [
   }),
 ];
 
-function pairsAt(node: NodeReader, path: string, key = 'key', value = 'value'): JsonObject | undefined {
-  const pairs = node.rows(path).map((row) => {
-    const name = String(node.raw(`${row}.${key}`) ?? '');
-    if (name.includes('{{')) node.lacks(`an expression in ${row}.${key}`);
-    return [name.replace(/^=/, ''), node.value(`${row}.${value}`, '')];
-  });
-  return unlessEmpty(Object.fromEntries(pairs));
-}
-
 function contactOf(node: NodeReader): JsonObject | undefined {
   const names = { firstName: 'first_name', lastName: 'last_name', postalCode: 'postal_code' };
   return unlessEmpty({
     ...renamed(node, MORE, { ...names, stateProvinceRegion: 'state_province_region', ...same('city', 'country') }),
     ...renamed(node, `${MORE}.addressUi.addressValues`, { address1: 'address_line_1', address2: 'address_line_2' }),
-    custom_fields: pairsAt(node, `${MORE}.customFieldsUi.customFieldValues`, 'fieldId', 'fieldValue'),
+    custom_fields: optionalMapAt(node, `${MORE}.customFieldsUi.customFieldValues`, 'fieldId', 'fieldValue'),
   });
 }
 
@@ -74,11 +67,11 @@ function mailOf(node: NodeReader): Options {
     senderName: optional(node, 'fromName'),
     to: required(node, 'toEmail'),
     ...(node.flag('dynamicTemplate')
-      ? { template: required(node, 'templateId'), values: pairsAt(node, 'dynamicTemplateFields.fields') }
+      ? { template: required(node, 'templateId'), values: optionalMapAt(node, 'dynamicTemplateFields.fields') }
       : { subject: node.value('subject'), [body]: node.value('contentValue') }),
     ...renamed(node, MORE, { ...others, ...same('attachments', 'categories') }),
     fields: unlessEmpty({
-      headers: pairsAt(node, `${MORE}.headers.details`),
+      headers: optionalMapAt(node, `${MORE}.headers.details`),
       ip_pool_name: optional(node, `${MORE}.ipPoolName`),
     }),
   };
