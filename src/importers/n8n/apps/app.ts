@@ -2,7 +2,7 @@
 
 import { isObject, type Json, type JsonObject, plainJson, valueAt } from '../../../workflow/json.ts';
 import { limits } from '../../../workflow/limits.ts';
-import { isTemplate, splitTemplate } from '../../../workflow/template.ts';
+import { type ExpressionPart, isTemplate, type LiteralPart, splitTemplate } from '../../../workflow/template.ts';
 import type { NodeReader } from '../node-reader.ts';
 import { pollTimesOf } from '../nodes/schedule.ts';
 import { credentialOf, type Options } from '../options.ts';
@@ -96,14 +96,20 @@ export function either(node: NodeReader, path: string, fallback: boolean, on?: J
   return `{{ ${codeOf(given)} ? ${codeOf(on)} : ${codeOf(off)} }}`;
 }
 
+/** The parts of a template. One that does not parse makes the node unsupported. */
+export function partsOf(template: string): (LiteralPart | ExpressionPart)[] {
+  return splitTemplate(template).map((part) => {
+    if (part.kind === 'broken') throw new Error(part.syntaxError);
+    return part;
+  });
+}
+
 /** JavaScript that gives a native value, to be part of a larger expression. */
 export function codeOf(value: Json | undefined): string {
   if (typeof value !== 'string' || !isTemplate(value)) return JSON.stringify(value) ?? 'undefined';
-  const parts = splitTemplate(value).map((part) => {
-    if (part.kind === 'broken') throw new Error(part.syntaxError);
-    if (part.kind === 'literal') return JSON.stringify(part.text);
-    return `(${part.source.slice(part.tree.start, part.tree.end)})`;
-  });
+  const parts = partsOf(value).map((part) =>
+    part.kind === 'literal' ? JSON.stringify(part.text) : `(${part.source.slice(part.tree.start, part.tree.end)})`,
+  );
   return parts.length > 1 ? `[${parts.join(', ')}].join('')` : String(parts[0]);
 }
 

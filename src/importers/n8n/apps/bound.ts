@@ -1,8 +1,9 @@
 import { SYNTAX } from '../../../steps/connectors/bound.ts';
 import type { Json } from '../../../workflow/json.ts';
-import { isTemplate, splitTemplate } from '../../../workflow/template.ts';
+import { isTemplate } from '../../../workflow/template.ts';
 import type { NodeReader } from '../node-reader.ts';
 import type { Options } from '../options.ts';
+import { partsOf } from './app.ts';
 
 const ESCAPED: Record<string, string> = { n: '\n', r: '\r', t: '\t' };
 
@@ -10,10 +11,9 @@ const ESCAPED: Record<string, string> = { n: '\n', r: '\r', t: '\t' };
 export function bound(node: NodeReader, query: Json | undefined, option = 'query', syntax = SYNTAX.search): Options {
   if (typeof query !== 'string' || !isTemplate(query)) return { [option]: query };
   const expressions: string[] = [];
-  const marked = splitTemplate(query).map((part) => {
-    if (part.kind === 'broken') throw new Error(part.syntaxError);
-    return part.kind === 'literal' ? part.text : `\uE000${expressions.push(`{{${part.source}}}`) - 1}\uE000`;
-  });
+  const marked = partsOf(query).map((part) =>
+    part.kind === 'literal' ? part.text : `\uE000${expressions.push(`{{${part.source}}}`) - 1}\uE000`,
+  );
   const restored = (text: string): string =>
     text.replace(/\uE000(\d+)\uE000/g, (_, index) => String(expressions[index]));
   const values: string[] = [];

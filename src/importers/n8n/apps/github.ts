@@ -1,6 +1,6 @@
 import type { Json } from '../../../workflow/json.ts';
 import type { NodeReader } from '../node-reader.ts';
-import type { Options } from '../options.ts';
+import { type Options, unlessEmpty } from '../options.ts';
 import { appStep, either, limitOf, optional, renamed, required, same, type Translate } from './app.ts';
 import { fieldsAt } from './records.ts';
 
@@ -122,10 +122,8 @@ function peopleAt(node: NodeReader, at: string): Options {
 }
 
 function commitOf(node: NodeReader): Options {
-  const person = (role: string): Json | undefined => {
-    const given = fieldsAt(node, `additionalParameters.${role}`, same('name', 'email'));
-    return Object.keys(given).length > 0 ? given : undefined;
-  };
+  const person = (role: string): Json | undefined =>
+    unlessEmpty(renamed(node, `additionalParameters.${role}`, same('name', 'email')));
   return {
     path: required(node, 'filePath'),
     message: required(node, 'commitMessage'),

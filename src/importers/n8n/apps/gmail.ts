@@ -147,6 +147,7 @@ export const translators = [
         delete: byId('delete', 'messageId'),
       },
       messageLabel: { add: labelling('message', 'add'), remove: labelling('message', 'remove') },
+      // Here `create` is the default, so it stands first.
       label: { create: labels('').create as Translate, ...labels('') },
     },
   }),

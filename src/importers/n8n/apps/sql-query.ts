@@ -3,9 +3,9 @@
 import type { Dialect } from '../../../outbound/databases/request.ts';
 import { statementsOf, type Token, tokensOf, wordsOf } from '../../../steps/databases/sql-text.ts';
 import type { Json } from '../../../workflow/json.ts';
-import { escapePiece, literalText, quoteExpression, splitTemplate } from '../../../workflow/template.ts';
+import { escapePiece, literalText, quoteExpression } from '../../../workflow/template.ts';
 import type { NodeReader } from '../node-reader.ts';
-import { asTextOf, codeOf } from './app.ts';
+import { asTextOf, codeOf, partsOf } from './app.ts';
 
 /** Stands for an expression while the SQL around it is read. No query has this character. */
 const HOLE = '\0';
@@ -26,9 +26,8 @@ export function boundQuery(
 ): { query: string; parameters: Json[] } {
   const expressions: string[] = [];
   // The SQL editor takes expressions with or without the mark that they have elsewhere.
-  const text = splitTemplate(String(node.raw('query') ?? '').replace(/^=/, ''))
+  const text = partsOf(String(node.raw('query') ?? '').replace(/^=/, ''))
     .map((part) => {
-      if (part.kind === 'broken') throw new Error(part.syntaxError);
       if (part.kind === 'literal') return part.text;
       if (literalText(part.tree)?.startsWith('{{')) return literalText(part.tree);
       expressions.push(`{{${part.source}}}`);
@@ -134,7 +133,7 @@ function contentOf(literal: string, expressions: string[], dialect: Dialect): Js
 /** The node's own parameters: text with commas between them, or one expression that gives a list. */
 export function listedParameters(listed: Json | undefined, count: number): Json[] {
   if (Array.isArray(listed)) return listed.slice(0, count);
-  const parts = splitTemplate(String(listed ?? ''));
+  const parts = partsOf(String(listed ?? ''));
   const [only] = parts;
   if (parts.length === 1 && only?.kind === 'expression') {
     const split = count > 1 ? `(v) => typeof v === 'string' ? v.split(',').map((s) => s.trim()) : v` : '(v) => v';
@@ -143,7 +142,6 @@ export function listedParameters(listed: Json | undefined, count: number): Json[
   // A comma inside a value moves no other value to the wrong place.
   const values = [''];
   for (const part of parts) {
-    if (part.kind === 'broken') throw new Error(part.syntaxError);
     const [more = '', ...next] = part.kind === 'literal' ? part.text.split(',') : [`{{${part.source}}}`];
     values.push(values.pop() + more, ...next);
   }

@@ -1,8 +1,7 @@
 import type { Json } from '../../../workflow/json.ts';
-import { splitTemplate } from '../../../workflow/template.ts';
 import type { NodeReader } from '../node-reader.ts';
 import type { Options } from '../options.ts';
-import { appStep, codeOf, either, limitOf, optional, required } from './app.ts';
+import { appStep, codeOf, either, limitOf, optional, partsOf, required } from './app.ts';
 import { dataToSend } from './records.ts';
 
 const tableOf = (node: NodeReader): Options => ({
@@ -63,10 +62,9 @@ function conditionsOf(node: NodeReader): Json[] {
 
 /** An expression that stands for a value is encoded, and inside `or=(…)` quoted, so that data cannot add a condition. */
 function escaped(node: NodeReader, filter: string): string {
-  const parts = splitTemplate(filter);
+  const parts = partsOf(filter);
   let parameter = '';
   const result = parts.map((part, index) => {
-    if (part.kind === 'broken') throw new Error(part.syntaxError);
     if (part.kind === 'literal') {
       parameter = (parameter + part.text).replace(/^.*&/s, '');
       return part.text;
