@@ -14,7 +14,8 @@ const BEFORE_A_VALUE = /^([=<>+*/%|~-]|like|ilike|limit|offset|between|then|else
 /** Brackets after these hold code or names. */
 const OPENS_CODE =
   /^(from|join|where|and|or|not|on|as|exists|by|having|using|conflict|over|select|count|sum|avg|min|max|\(|)$/;
-const TYPED = /^(interval|date|time|timestamp|timestamptz|uuid|jsonb?)$/;
+const TYPED = /^(interval|date|time|timestamp|timestamptz|uuid|jsonb?)$/i;
+const UNIT = /^(year|month|day|hour|minute|second)$/i;
 const DOUBLES_QUOTES = /(["`])''\1|'\\'\\''/;
 const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t', '%': '\\%', _: '\\_' };
 
@@ -24,63 +25,23 @@ export function boundQuery(
   dialect: Dialect,
   given: (count: number) => Json[],
 ): { query: string; parameters: Json[] } {
-  const expressions: string[] = [];
-  // The SQL editor takes expressions with or without the mark that they have elsewhere.
-  const text = partsOf(String(node.raw('query') ?? '').replace(/^=/, ''))
-    .map((part) => {
-      if (part.kind === 'literal') return part.text;
-      if (literalText(part.tree)?.startsWith('{{')) return literalText(part.tree);
-      expressions.push(`{{${part.source}}}`);
-      return HOLE;
-    })
-    .join('');
-
-  const tokens = tokensOf(text, dialect);
-  const quotesPlaces = node.flag('options.treatQueryParametersInSingleQuotesAsText');
-  for (const token of tokens) {
-    if (quotesPlaces && /^'\$\d+'$/.test(token.text))
-      Object.assign(token, { kind: 'place', text: token.text.slice(1, -1) });
-    else if (token.kind === 'place' && token.text === '?') node.lacks('a ? in the query');
-  }
-  const count = Math.max(
-    0,
-    ...tokens.map(({ kind, text }) => (kind === 'place' ? Number.parseInt(text.slice(1), 10) || 0 : 0)),
-  );
-  const parameters = given(count);
-  const holding = new Map<Token, string[]>();
-  let seen = 0;
-  for (const token of tokens) {
-    const holes = token.text.split(HOLE).length - 1;
-    if (holes > 0) holding.set(token, expressions.slice(seen, seen + holes));
-    seen += holes;
-  }
-
+  const { tokens, held } = readQuery(node, dialect);
+  const parameters = given(highestPlace(tokens));
   for (const statement of statementsOf(tokens))
     for (const [at, token] of statement.entries()) {
-      const held = holding.get(token);
-      if (!held || token.kind === 'gap') continue;
+      const expressions = held.get(token);
+      if (!expressions || token.kind === 'gap') continue;
+      const [first = ''] = expressions;
       const before = wordsOf(statement.slice(0, at));
-      const isBare = token.kind === 'mark' && isValuePlace(before, statement[at - 1], statement[at + 1]);
-      const escapes = held.some((source) => /\.replace/.test(source) && /(["'`])\\\\/.test(source));
-      if (!TAKES_VALUES.test(before[0] ?? '') || !(isBare || (token.kind === 'string' && !escapes))) {
-        node.lacks(
-          `${quoteExpression(String(held[0]).slice(2, -2))} as a part of the query that cannot be a bound value`,
-        );
-        continue;
-      }
-      const place = `$${parameters.push(isBare ? String(held[0]) : contentOf(token.text, held, dialect))}`;
-      token.text = isBare ? `${place}:literal` : ` ${place} `;
-      const type = statement.slice(0, at).findLast(({ kind }) => kind !== 'gap');
-      if (isBare || !type || !TYPED.test(type.text.toLowerCase())) continue;
-      if (dialect === 'mysql' && /^interval$/i.test(type.text)) continue;
-      const name = dialect === 'mysql' ? type.text.replace(/timestamp/i, 'datetime(6)') : type.text;
-      const unit = statement.slice(at + 1).find(({ kind }) => kind !== 'gap');
-      const hasUnit = /^interval$/i.test(name) && unit && /^(year|month|day|hour|minute|second)$/i.test(unit.text);
-      token.text = hasUnit ? `cast(${place} || ' ${unit.text}' as interval)` : `cast(${place} as ${name})`;
-      type.text = '';
-      if (hasUnit) unit.text = '';
+      const takesValues = TAKES_VALUES.test(before[0] ?? '');
+      if (takesValues && token.kind === 'mark' && isValuePlace(before, statement[at - 1], statement[at + 1])) {
+        token.text = `$${parameters.push(first)}:literal`;
+      } else if (takesValues && token.kind === 'string' && !expressions.some(addsBackslashes)) {
+        const place = `$${parameters.push(contentOf(token.text, expressions, dialect))}`;
+        token.text = castFor(place, statement, at, dialect) ?? ` ${place} `;
+      } else node.lacks(`${quoteExpression(first.slice(2, -2))} as a part of the query that cannot be a bound value`);
     }
-  if (expressions.length > 0)
+  if (held.size > 0)
     node.safer(
       'the expressions in its query are bound parameters, so their values need no escaping and cannot change it',
     );
@@ -88,6 +49,54 @@ export function boundQuery(
   // pg-promise has other names for two forms, and more forms that write a value into the text.
   if (/\$\d+(:(raw|value|alias)\b|[#^])/.test(query)) node.lacks('a parameter that is written into the query as code');
   return { query: query.replace(/(\$\d+):csv\b/g, '$1:list').replace(/(\$\d+)~/g, '$1:name'), parameters };
+}
+
+/** The tokens of the query with a hole for each expression, and by token the expressions that it holds. */
+function readQuery(node: NodeReader, dialect: Dialect): { tokens: Token[]; held: Map<Token, string[]> } {
+  const expressions: string[] = [];
+  // The SQL editor takes expressions with or without the mark that they have elsewhere.
+  const pieces = partsOf(String(node.raw('query') ?? '').replace(/^=/, '')).map((part) => {
+    if (part.kind === 'literal') return part.text;
+    if (literalText(part.tree)?.startsWith('{{')) return literalText(part.tree);
+    expressions.push(`{{${part.source}}}`);
+    return HOLE;
+  });
+  const tokens = tokensOf(pieces.join(''), dialect);
+  const held = new Map<Token, string[]>();
+  const quotesPlaces = node.flag('options.treatQueryParametersInSingleQuotesAsText');
+  for (const token of tokens) {
+    const holes = token.text.split(HOLE).length - 1;
+    if (holes > 0) held.set(token, expressions.splice(0, holes));
+    if (quotesPlaces && /^'\$\d+'$/.test(token.text))
+      Object.assign(token, { kind: 'place', text: token.text.slice(1, -1) });
+    else if (token.kind === 'place' && token.text === '?') node.lacks('a ? in the query');
+  }
+  return { tokens, held };
+}
+
+function highestPlace(tokens: Token[]): number {
+  const places = tokens.filter(({ kind }) => kind === 'place');
+  return Math.max(0, ...places.map(({ text }) => Number.parseInt(text.slice(1), 10) || 0));
+}
+
+/** Once the value is bound, the backslashes that its author escapes it with would be stored. */
+function addsBackslashes(expression: string): boolean {
+  return /\.replace/.test(expression) && /(["'`])\\\\/.test(expression);
+}
+
+/** A literal such as `date '…'` takes no parameter, so it becomes a cast, and the words around it are blanked. */
+function castFor(place: string, statement: Token[], at: number, dialect: Dialect): string | undefined {
+  const type = statement.slice(0, at).findLast(({ kind }) => kind !== 'gap');
+  if (!type || !TYPED.test(type.text)) return undefined;
+  const isInterval = /^interval$/i.test(type.text);
+  if (isInterval && dialect === 'mysql') return undefined;
+  const name = dialect === 'mysql' ? type.text.replace(/timestamp/i, 'datetime(6)') : type.text;
+  type.text = '';
+  const unit = statement.slice(at + 1).find(({ kind }) => kind !== 'gap');
+  if (!isInterval || !unit || !UNIT.test(unit.text)) return `cast(${place} as ${name})`;
+  const cast = `cast(${place} || ' ${unit.text}' as interval)`;
+  unit.text = '';
+  return cast;
 }
 
 /** Whether what stands here, outside quotes, can only be a value. As a column or a clause, it would be read wrongly. */
@@ -117,10 +126,9 @@ function contentOf(literal: string, expressions: string[], dialect: Dialect): Js
   const quote = opening.replace(/^e/i, '');
   let inside = literal.slice(opening.length, -quote.length);
   if (quote.length === 1) {
-    const escaped = dialect === 'mysql' || opening !== quote ? String.raw`|\\([^])` : '|(?!)()';
-    inside = inside.replace(new RegExp(quote + quote + escaped, 'g'), (_, mark) =>
-      mark ? (ESCAPES[mark] ?? mark) : quote,
-    );
+    const hasEscapes = dialect === 'mysql' || opening !== quote;
+    const pairs = new RegExp(quote + quote + (hasEscapes ? String.raw`|\\[^]` : ''), 'g');
+    inside = inside.replace(pairs, ([, mark = '']) => ESCAPES[mark] ?? mark);
   }
   // An author who doubled the quotes by hand meant them to be stored single.
   const plain = expressions.map((each) =>
