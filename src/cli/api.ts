@@ -2,7 +2,7 @@
 
 import type { Command } from 'commander';
 import type { About } from '../access/audit.ts';
-import { localCaller } from '../access/caller.ts';
+import { localCaller, localUser } from '../access/caller.ts';
 import {
   type Api,
   createClient,
@@ -14,7 +14,7 @@ import {
   type Paged,
 } from '../api/v1/client.ts';
 import type { Installation } from '../server/installation.ts';
-import { actor, withInstallation } from './installation.ts';
+import { withInstallation } from './installation.ts';
 import { type GlobalOptions, type ListOptions, remoteUrl } from './options.ts';
 
 export function withApi<T>(command: Command, work: (api: Api) => Promise<T>): Promise<T> {
@@ -22,7 +22,7 @@ export function withApi<T>(command: Command, work: (api: Api) => Promise<T>): Pr
   if (!url)
     return withInstallation(command, async (installation) => {
       const { createLocalClient } = await import('../api/v1/local.ts');
-      return work(createLocalClient({ installation, caller: localCaller(actor()) }));
+      return work(createLocalClient({ installation, caller: localCaller(localUser()) }));
     });
   const token = command.optsWithGlobals<GlobalOptions>().token?.trim();
   // Checked here, since the error of a bad header would quote it.
@@ -57,6 +57,6 @@ export function changeLocally<T>(
   return withInstallation(command, async (installation) => {
     const { auditedChange } = await import('../access/audit.ts');
     const entry = { action, about: (result?: T): About[] => [about?.(result) ?? {}] };
-    return auditedChange(installation.queries, localCaller(actor()), entry, () => change(installation));
+    return auditedChange(installation.queries, localCaller(localUser()), entry, () => change(installation));
   });
 }

@@ -5,6 +5,6 @@ export function exitWhenDone(): void {
   exits = true;
 }
 
-export function done(): void {
+export function exitIfAsked(): void {
   if (exits) process.stdout.write('', () => process.stderr.write('', () => process.exit()));
 }

@@ -59,5 +59,3 @@ export async function withInstallation<T>(
     await installation.close();
   }
 }
-
-export { localUser as actor } from '../access/caller.ts';

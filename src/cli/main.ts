@@ -26,7 +26,7 @@ import { addTriggerCommands } from './commands/triggers.ts';
 import { addUserCommands } from './commands/users.ts';
 import { addVariableCommands } from './commands/variables.ts';
 import { addWorkflowCommands } from './commands/workflows.ts';
-import { done } from './exit.ts';
+import { exitIfAsked } from './exit.ts';
 import { addGlobalOptions } from './options.ts';
 import { complain } from './output.ts';
 
@@ -96,4 +96,4 @@ try {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
   else complain(failureOf(error));
 }
-done();
+exitIfAsked();

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import type { AddressInfo } from 'node:net';
 import { writeAudit } from '../access/audit.ts';
-import { localCaller } from '../access/caller.ts';
+import { localCaller, localUser } from '../access/caller.ts';
 import { openForPeople } from '../access/links.ts';
 import type { OidcSettings } from '../access/oidc.ts';
 import { createApp } from '../api/app.ts';
@@ -13,7 +13,6 @@ import { openServer } from '../server/server.ts';
 import { findWorkflow } from '../store/workflows.ts';
 import { idOf } from '../workflow/definition.ts';
 import { MasarError } from '../workflow/error.ts';
-import { actor } from './installation.ts';
 import type { GlobalOptions } from './options.ts';
 import { print, tell } from './output.ts';
 
@@ -80,8 +79,8 @@ async function publishExample(installation: Installation): Promise<void> {
     installation.catalog,
   );
   if (reading?.workflow && !(await findWorkflow(installation.queries, idOf(reading.workflow)))) {
-    const { id, workflowId } = await saveWorkflow(installation, reading.workflow, { by: actor(), publish: true });
+    const { id, workflowId } = await saveWorkflow(installation, reading.workflow, { by: localUser(), publish: true });
     const about = { subject: workflowId, details: { version: id } };
-    await writeAudit(installation.queries, localCaller(actor()), 'workflow.publish', [about], 'done');
+    await writeAudit(installation.queries, localCaller(localUser()), 'workflow.publish', [about], 'done');
   }
 }

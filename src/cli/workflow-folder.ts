@@ -1,7 +1,7 @@
+import { localUser } from '../access/caller.ts';
 import type { Server } from '../server/server.ts';
 import { WorkflowFolder } from '../server/workflow-folder.ts';
 import { exitWhenDone } from './exit.ts';
-import { actor } from './installation.ts';
 
 /** Loads the folder of `--workflows`. Gives the function that ends `--watch`. */
 export async function serveFolder(
@@ -11,7 +11,7 @@ export async function serveFolder(
   exitWhenDone();
   // The execution that left it would be taken up at the next start, and would end the server again.
   process.on('unhandledRejection', (error) => log.error({ err: error }, 'a promise failed, and no code awaited it'));
-  const folder = new WorkflowFolder(installation, workflows, actor());
+  const folder = new WorkflowFolder(installation, workflows, localUser());
   for (const { level, message } of await folder.load()) log[level](message);
 
   const end = new AbortController();

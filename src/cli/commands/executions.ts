@@ -4,7 +4,7 @@ import { STATUSES, type Status } from '../../engine/store.ts';
 import { inBatches } from '../../workflow/collections.ts';
 import { describeFailure } from '../../workflow/error.ts';
 import type { Json } from '../../workflow/json.ts';
-import { withApi } from '../api.ts';
+import { call, withApi } from '../api.ts';
 import { jsonArgument, type ListOptions, notBlank, withListOptions } from '../options.ts';
 import { complain, print, printJson, printList, tell } from '../output.ts';
 import { replayGently } from './dead-letters.ts';
@@ -95,7 +95,7 @@ export function addExecutionCommands(program: Command): void {
     .option('--payload <json>', 'what the function gets', jsonArgument)
     .option('--key <key>', 'signals with one name and one key count once')
     .action(async (id: string, name: string, options: { payload?: Json; key?: string }, command: Command) => {
-      await withApi(command, (api) => api('POST /executions/:id/signals', { id, name, ...options }));
+      await call(command, 'POST /executions/:id/signals', { id, name, ...options });
       print(`Sent "${name}" to ${id}`);
     });
   executions
@@ -114,15 +114,14 @@ async function list(ids: string[], selection: Selection, command: Command): Prom
     ID: ({ id }) => id,
     WORKFLOW: ({ workflowId }) => workflowId,
     STARTED: ({ startedAt }) => startedAt,
-    STATUS: ({ status, deadLetter, waitingFor }) =>
-      status +
-      (deadLetter
-        ? ' (dead letter)'
-        : waitingFor
-          ? ` (${waitingFor === 'signal' ? 'a person or a call' : waitingFor})`
-          : ''),
+    STATUS: standingOf,
     ERROR: ({ error }) => (error ? describeFailure(error) : ''),
   });
+}
+
+function standingOf({ status, deadLetter, waitingFor }: EntryOf<'GET /executions'>): string {
+  if (deadLetter) return `${status} (dead letter)`;
+  return waitingFor ? `${status} (${waitingFor === 'signal' ? 'a person or a call' : waitingFor})` : status;
 }
 
 async function replay(ids: string[], options: Selection & { newest?: boolean }, command: Command): Promise<void> {

@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
+import { localUser } from '../../access/caller.ts';
 import type { Report } from '../../engine/ending.ts';
 import { isObject, type Json } from '../../workflow/json.ts';
 import { changeLocally } from '../api.ts';
 import { following } from '../following.ts';
-import { actor, hasInstallation, withInstallation } from '../installation.ts';
+import { hasInstallation, withInstallation } from '../installation.ts';
 import { jsonArgument, workflowsOption } from '../options.ts';
 import { complain, printJson } from '../output.ts';
 
@@ -35,7 +36,7 @@ async function run(file: string, { event, trigger, workflows }: RunOptions, comm
   const trial = await readTrial(file, workflows);
   if (!trial) return;
 
-  const request = { ...trial, event, trigger, by: actor(), ...following() };
+  const request = { ...trial, event, trigger, by: localUser(), ...following() };
   const { id, status, last, failure } = await changeLocally<Report>(
     command,
     { action: 'execution.run', about: (report) => ({ subject: report?.id, details: { file } }) },
