@@ -1,8 +1,11 @@
-// Every start loads these libraries. Read as hundreds of small files they take half of its time, so they are built in.
+// Read as hundreds of small files, these libraries take half of the time of a start, so they are built in.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-const BUILT_IN = new Set('acorn acorn-walk commander fastify ipaddr.js kysely luxon pino undici yaml zod'.split(' '));
+const AT_START = 'acorn acorn-walk commander fastify ipaddr.js kysely luxon pino undici yaml zod';
+/** Left out, they would load a second zod, while the server answers nobody. */
+const FOR_MODELS = 'ai @ai-sdk/anthropic @ai-sdk/google @ai-sdk/openai-compatible';
+const BUILT_IN = new Set(`${AT_START} ${FOR_MODELS}`.split(' '));
 
 export const builtInOptions = {
   metafile: true,

@@ -29,9 +29,11 @@ const data = fields(fc.oneof(nested, nested, fc.array(nested, { maxLength: 3 }))
 const root = pick(
   "$json $json $json $json $input.item.json $input.last().json $('First').item.json $('First').first().json $node['First'].json $('Later').item.json $vars $workflow $prevNode",
 );
-const variable = pick("$itemIndex $runIndex $execution.id $('Later').isExecuted $pageCount undefined NaN Infinity");
+const variable = pick(
+  "$fromAI('a') $fromAI('b','','',7) $itemIndex $runIndex $execution.id $('Later').isExecuted $pageCount undefined NaN Infinity",
+);
 const functions = pick(
-  'String Number Boolean parseFloat isNaN encodeURIComponent decodeURIComponent encodeURI Math.abs Math.ceil Math.floor Math.max Math.min Math.round Math.sign Math.trunc Number.isInteger Array.isArray Object.keys Object.values JSON.stringify JSON.stringify $if',
+  'String Number Boolean parseFloat isNaN encodeURIComponent decodeURIComponent encodeURI Math.abs Math.ceil Math.floor Math.max Math.min Math.round Math.sign Math.trunc Number.isInteger Array.isArray Object.keys Object.values JSON.stringify JSON.stringify $if $fromAI',
 );
 const methods = pick(
   'at charAt endsWith includes indexOf lastIndexOf slice split startsWith substring substr toLowerCase toUpperCase toString trim trimEnd trimStart join replace replaceAll toFixed',
@@ -87,7 +89,7 @@ it('gives the same results on the fast path and in the sandbox', async () => {
         'Second',
         rows.slice(0, 2).map((json, at) => ({ json, from: first.items[1 - at] })),
       );
-      const scope = scopeAfter([first, second]);
+      const scope = { ...scopeAfter([first, second]), toolArguments: rows[0] };
       const fill = (expression) =>
         expressions
           .compile({ value: `${inText ? '>' : ''}{{ ${expression} }}` })

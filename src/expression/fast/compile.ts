@@ -1,4 +1,5 @@
 import type { AnyNode, CallExpression, LogicalExpression, MemberExpression, ObjectExpression } from 'acorn';
+import { valueAt } from '../../workflow/json.ts';
 import { isVariable, propertyNamedBy } from '../../workflow/template.ts';
 import { functions, methods } from './calls.ts';
 import { compileDate, compileDateEnding } from './dates.ts';
@@ -120,6 +121,12 @@ function compileCall({ callee, optional, arguments: nodes }: CallExpression): Cl
   if (optional) return handOver();
   if (isVariable(callee, '$if')) return compileChoice(nodes);
   const args = compileList(nodes);
+  if (isVariable(callee, '$fromAI'))
+    return (scope, index, given) => {
+      const [name, , , fallback] = args(scope, index, given);
+      const { toolArguments = handOver() } = scope;
+      return typeof name === 'string' ? (valueAt(toolArguments, [name]) ?? fallback) : handOver();
+    };
   const call = functions.get(globalName(callee) ?? '');
   if (call) return (scope, index, given) => call(args(scope, index, given));
 

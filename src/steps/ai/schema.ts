@@ -15,6 +15,7 @@ import { limits } from '../../workflow/limits.ts';
 
 const validators = new WeakMap<JsonObject, z.ZodType>();
 const MOST_PROBLEMS = 10;
+const SHORT_SCHEMA = 2000;
 
 /** Throws for a schema that it cannot check against. */
 export function validatorOf(schema: JsonObject, field: string): z.ZodType {
@@ -32,7 +33,8 @@ export function validatorOf(schema: JsonObject, field: string): z.ZodType {
 export function conform(value: Json, schema: JsonObject, field: string): { value: Json } | { problem: string } {
   if (nestsDeeperThan(value, limits.nesting)) return { problem: `it nests deeper than the limit of ${limits.nesting}` };
   const validator = validatorOf(schema, field);
-  const { data, error } = inTime(() => validator.safeParse(pruned(value, schema)), field);
+  const check = (): z.ZodSafeParseResult<unknown> => validator.safeParse(pruned(value, schema));
+  const { data, error } = isQuick(schema) ? check() : inTime(check, field);
   if (!error) return { value: data as Json };
   const problems = error.issues.map(({ path, message }) =>
     path.length > 0 ? `${formatPath(path)}: ${message}` : message,
@@ -91,6 +93,12 @@ export function plainest(schema: unknown): Json {
     );
   if (kind === 'number' || kind === 'integer') return minimum;
   return kind === 'boolean' ? true : 'OK';
+}
+
+/** A short schema without these takes time in step with the value, and far less than a watch on it does. */
+function isQuick(schema: JsonObject): boolean {
+  const text = JSON.stringify(schema);
+  return text.length < SHORT_SCHEMA && !/"(pattern\w*|format|\$ref|uniqueItems)"/.test(text);
 }
 
 /** Made once, since that takes far longer than a check. */

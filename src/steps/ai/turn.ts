@@ -6,6 +6,7 @@ import type { Attachments } from './attachments.ts';
 import { Endpoint, merged, type Work } from './endpoint.ts';
 import type { ChatModel } from './options.ts';
 import type { Protocol } from './providers.ts';
+import type * as Sdk from './sdk.ts';
 
 export interface ToolOffer {
   name: string;
@@ -47,14 +48,11 @@ export interface Turn {
 
 type Settings = { baseURL: string; apiKey: string; fetch: typeof fetch; generateId(): string };
 
-const MODELS: Record<Protocol, (name: string, settings: Settings) => Promise<LanguageModel>> = {
-  openai: async (name, settings) =>
-    (await import('@ai-sdk/openai-compatible')).createOpenAICompatible({ ...settings, name: 'masar' })(name),
-  anthropic: async (name, settings) => (await import('@ai-sdk/anthropic')).createAnthropic(settings)(name),
-  gemini: async (name, settings) =>
-    (await import('@ai-sdk/google')).createGoogleGenerativeAI(settings)(
-      encodeURIComponent(name.replace(/^models\//, '')),
-    ),
+const MODELS: Record<Protocol, (sdk: typeof Sdk, name: string, settings: Settings) => LanguageModel> = {
+  openai: (sdk, name, settings) => sdk.createOpenAICompatible({ ...settings, name: 'masar' })(name),
+  anthropic: (sdk, name, settings) => sdk.createAnthropic(settings)(name),
+  gemini: (sdk, name, settings) =>
+    sdk.createGoogleGenerativeAI(settings)(encodeURIComponent(name.replace(/^models\//, ''))),
 };
 
 const CUT_OFF_BY: Record<string, string> = { length: 'the limit on tokens', 'content-filter': "the provider's filter" };
@@ -63,7 +61,8 @@ const CUT_OFF_BY: Record<string, string> = { length: 'the limit on tokens', 'con
 Object.assign(globalThis, { AI_SDK_LOG_WARNINGS: false });
 
 export async function takeTurn(work: Work, question: Question): Promise<Turn> {
-  const { generateText, jsonSchema } = await import('ai');
+  const sdk = await import('./sdk.ts');
+  const { generateText, jsonSchema } = sdk;
   const { name, model, messages } = question;
   const { temperature, topP, topK, frequencyPenalty, presencePenalty, maxTokens: maxOutputTokens } = model;
   const endpoint = await Endpoint.of(work, model);
@@ -87,7 +86,7 @@ export async function takeTurn(work: Work, question: Question): Promise<Turn> {
     frequencyPenalty,
     presencePenalty,
     maxOutputTokens,
-    model: await MODELS[protocol](model.name, settings),
+    model: MODELS[protocol](sdk, model.name, settings),
     messages:
       protocol === 'openai' ? messages : messages.toSorted((a, b) => +(b.role === 'system') - +(a.role === 'system')),
     allowSystemInMessages: true,
