@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { z } from 'zod';
 import type { StepContext } from '../../engine/step.ts';
-import { mapInTurns } from '../../engine/turns.ts';
+import { mapInTurns, nextTurn } from '../../engine/turns.ts';
 import { type DateHabits, timeOf } from '../../workflow/dates.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { jsonValue } from '../../workflow/fields.ts';
@@ -34,6 +34,8 @@ type Key = string | number;
 
 /** 128 bits, in base64. */
 const DIGEST_LENGTH = 22;
+/** Nothing else runs during an action. */
+const KEYS_PER_ACTION = 2000;
 
 export const onlyNew = defineStep({
   type: 'only-new',
@@ -88,7 +90,7 @@ function keyFor({ key, newWhen, allowEmptyKey }: Options, dates: DateHabits): Ke
   });
 }
 
-/** Records the keys, in one action, and tells which of them were new. */
+/** Records the keys, and tells which of them were new. */
 async function admit(context: StepContext<Options>, keys: Key[], options: Options): Promise<(key: Key) => boolean> {
   const place = { on: 'seen', history: options.history ?? stepScope(context) } as const;
   if (options.newWhen !== 'unseen') {
@@ -97,9 +99,16 @@ async function admit(context: StepContext<Options>, keys: Key[], options: Option
     return (key) => before === null || (key as number) > (before as number);
   }
   const digests = await mapInTurns(keys, (key) => hash('sha256', String(key), 'base64url').slice(0, DIGEST_LENGTH));
-  const [positions] = await operate(context, 'write', [
-    { ...place, do: 'admit', digests, keep: options.remember ?? null },
-  ]);
-  const admitted = new Set((positions as number[]).map((position) => keys[position]));
+  const admitted = new Set<Key | undefined>();
+  for (let start = 0; start < digests.length; start += KEYS_PER_ACTION) {
+    if (start > 0) await nextTurn();
+    const end = start + KEYS_PER_ACTION;
+    // Old keys are forgotten only once all have been looked for.
+    const keep = end < digests.length ? null : (options.remember ?? null);
+    const [positions] = await operate(context, 'write', [
+      { ...place, do: 'admit', digests: digests.slice(start, end), keep, earlier: admitted.size },
+    ]);
+    for (const position of positions as number[]) admitted.add(keys[start + position]);
+  }
   return (key) => admitted.has(key);
 }

@@ -2,7 +2,7 @@
 
 import type { Item } from '../../engine/item.ts';
 import type { Emission, Outputs, StepContext } from '../../engine/step.ts';
-import { eachInTurns } from '../../engine/turns.ts';
+import { eachInTurns, nextTurn } from '../../engine/turns.ts';
 import type { Operation, Result, StateRequest } from '../../store/state/channel.ts';
 import type { Effect as StepEffect } from '../../workflow/effect.ts';
 import { failureOf, MasarError } from '../../workflow/error.ts';
@@ -12,8 +12,8 @@ import { isTemplate } from '../../workflow/template.ts';
 export type Context = Pick<StepContext, 'act' | 'execution' | 'workflow' | 'step'>;
 export type Effect = 'read' | 'write';
 
-/** Enough to share the wait for the disk, and few enough that other executions get their turn. */
-const OPERATIONS_PER_ACTION = 1000;
+/** Nothing else runs during an action. Writes are undone together, and share the wait for the disk, so they are more. */
+const OPERATIONS_PER_ACTION: Record<Effect, number> = { read: 250, write: 1000 };
 const TIMEOUT_MS = 30_000;
 
 /** The `effect` of a step that works on the workflow's own state, or on a table. */
@@ -35,8 +35,9 @@ export async function operateOnEach<Options>(
   emit: (item: Item, value: Json, options: Options) => Emission,
 ): Promise<Outputs> {
   const { results, indexes, prepared } = await prepareEach(context, operationFor);
-  for (let start = 0; start < prepared.length; start += OPERATIONS_PER_ACTION) {
-    const end = start + OPERATIONS_PER_ACTION;
+  for (let start = 0; start < prepared.length; start += OPERATIONS_PER_ACTION[effect]) {
+    if (start > 0) await nextTurn();
+    const end = start + OPERATIONS_PER_ACTION[effect];
     const items = indexes.slice(start, end);
     const replies = await send(context, effect, prepared.slice(start, end), items, context.handlesErrors);
     for (const [position, item] of items.entries()) results[item] = replies[position];

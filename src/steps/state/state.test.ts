@@ -81,6 +81,14 @@ describe('only-new', () => {
     expect(passed.flat().sort()).toEqual([1, 2, 3]);
   });
 
+  it('takes a long list as one, whose own keys it does not forget', async () => {
+    const options = { history: 'long', remember: 1 };
+    const keys = Array.from({ length: 2100 }, (_, key) => key);
+    await pass(options, 2050);
+    expect(await pass(options, ...keys, 0)).toEqual(keys.filter((key) => key !== 2050));
+    expect(await pass(options, 0, 2050, 2099)).toEqual([2050]);
+  });
+
   it('forgets the oldest keys, or all when told to', async () => {
     const options = { history: 'short', remember: 2 };
     for (const key of 'abc') await pass(options, key);

@@ -3,8 +3,12 @@ import type { Json } from '../../workflow/json.ts';
 import type { Queries } from '../database.ts';
 import { deleteValue, lockValue, writeValue } from './values.ts';
 
-export type SeenOperation = { on: 'seen'; history: string } & (
-  | { do: 'admit'; digests: string[]; keep: number | null }
+export type SeenOperation = {
+  on: 'seen';
+  history: string;
+} & /** `earlier`: how many the same step has just admitted. */
+(
+  | { do: 'admit'; digests: string[]; keep: number | null; earlier?: number }
   | { do: 'raise'; to: number }
   | { do: 'forget' }
 );
@@ -30,7 +34,7 @@ export async function applySeen(transaction: Queries, workflow: string, operatio
     return null;
   }
 
-  const { digests, keep } = operation;
+  const { digests, keep, earlier = 0 } = operation;
   let number = Number(await lockValue(transaction, count));
   const admitted: number[] = [];
   for (let start = 0; start < digests.length; start += DIGESTS_PER_STATEMENT) {
@@ -52,7 +56,8 @@ export async function applySeen(transaction: Queries, workflow: string, operatio
     if (rows.length > 0) await transaction.insertInto('seen').values(rows).execute();
   }
   await writeValue(transaction, count, number);
-  // What this very call let through is never forgotten, however much it is.
-  if (keep !== null) await everything.where('number', '<=', number - Math.max(keep, admitted.length)).execute();
+  // What this very step let through is never forgotten, however much it is.
+  if (keep !== null)
+    await everything.where('number', '<=', number - Math.max(keep, earlier + admitted.length)).execute();
   return admitted;
 }

@@ -1,4 +1,5 @@
 // The values that a workflow keeps from one execution to the next.
+import { sql } from 'kysely';
 import { MasarError } from '../../workflow/error.ts';
 import type { Json } from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
@@ -43,14 +44,7 @@ export async function applyValue(
     throw new MasarError('too-large', `a key of the state may have ${limits.stateKeyLength} characters at most`);
   switch (operation.do) {
     case 'get':
-      return parse(
-        await transaction
-          .selectFrom('state')
-          .select('value')
-          .where((row) => row.and(place))
-          .where((row) => row('expires_at', 'is', null).or('expires_at', '>', now))
-          .executeTakeFirst(),
-      );
+      return readValue(transaction, place, now);
     case 'delete':
       return deleteValue(transaction, place);
     case 'set':
@@ -89,15 +83,26 @@ export async function lockValue(transaction: Queries, place: Place): Promise<Jso
   );
 }
 
-export async function writeValue(transaction: Queries, place: Place, json: Json, expires_at?: number): Promise<void> {
+// These two run for each item, and the query builder would take longer than the database.
+async function readValue(transaction: Queries, { workflow_id, scope, name }: Place, now: number): Promise<Json> {
+  const { rows } = await sql<{ value: string }>`
+    select value from state
+    where workflow_id = ${workflow_id} and scope = ${scope} and name = ${name}
+      and (expires_at is null or expires_at > ${now})`.execute(transaction);
+  return parse(rows[0]);
+}
+
+export async function writeValue(transaction: Queries, place: Place, json: Json, expiresAt?: number): Promise<void> {
   const value = JSON.stringify(json);
   if (Buffer.byteLength(value) > limits.stateValueBytes)
     throw new MasarError('too-large', `the value of "${place.name}" is larger than ${limits.stateValueBytes} bytes`);
-  await transaction
-    .insertInto('state')
-    .values({ ...place, value, expires_at })
-    .onConflict((conflict) => conflict.columns(['workflow_id', 'scope', 'name']).doUpdateSet({ value, expires_at }))
-    .execute();
+  await sql`
+    insert into state (workflow_id, scope, name, value, expires_at)
+    values (${place.workflow_id}, ${place.scope}, ${place.name}, ${value}, ${expiresAt ?? null})
+    on conflict (workflow_id, scope, name)
+    do update set value = excluded.value, expires_at = coalesce(excluded.expires_at, state.expires_at)`.execute(
+    transaction,
+  );
 }
 
 export async function deleteValue(transaction: Queries, place: Place): Promise<Json> {
