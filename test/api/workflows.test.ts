@@ -60,6 +60,19 @@ describe('editing', () => {
     await refused(as.first('POST /workflows', { workflow }), { code: 'id-taken' });
   });
 
+  test('of workflows imported together, one that is refused leaves nothing and holds up no other', async () => {
+    const workflows = [saying('early', 'a'), { ...saying('rival', 'b'), triggers: hook('early') }, saying('late', 'c')];
+    const importing = async (list) => {
+      const files = list.map((workflow, at) => ({ name: `${at}.json`, text: JSON.stringify(workflow) }));
+      const { results } = await masar.local('POST /imports', { files, publish: true });
+      return results.map(({ stored, findings }) => stored?.version ?? findings.at(-1).code);
+    };
+    expect(await importing(workflows)).toEqual(['early@1', 'path-taken', 'late@1']);
+    await refused(as.first('GET /workflows/:id', { id: 'rival' }), { code: 'not-found' });
+    expect(await importing([saying('early', 'd'), saying('early', 'e')])).toEqual(['early@2', 'id-taken']);
+    expect(await importing([saying('early', 'f'), saying('late', 'g')])).toEqual(['early@3', 'late@2']);
+  });
+
   test('a draft with mistakes is kept and drawn, and what is published goes on until it is mended', async () => {
     const id = 'drafts';
     await publish(as.first, saying(id, 'one'));

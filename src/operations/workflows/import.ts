@@ -1,10 +1,12 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Caller, requireAllowed } from '../../access/caller.ts';
 import { requireMayWrite } from '../../access/credential-rights.ts';
+import type { Version } from '../../engine/plan.ts';
 import { bindingsFileOf } from '../../importers/document.ts';
 import { type Reading, readWorkflowText } from '../../importers/index.ts';
 import type { ImportedCredential } from '../../importers/n8n/credentials/index.ts';
 import type { Description } from '../../steps/connectors/described/description.ts';
+import { inBatches } from '../../workflow/collections.ts';
 import { credentialsNamedIn } from '../../workflow/credentials.ts';
 import { idOf, type Workflow } from '../../workflow/definition.ts';
 import { failureOf, MasarError } from '../../workflow/error.ts';
@@ -15,7 +17,7 @@ import { saveConnector } from '../connectors.ts';
 import { importCredential } from '../credentials/credentials.ts';
 import { credentialProblems } from '../credentials/use.ts';
 import type { Workplace } from '../workplace.ts';
-import { saveWorkflow } from './versions.ts';
+import { type Saving, saveWorkflow, saveWorkflows } from './versions.ts';
 
 export interface ImportRequest {
   files: { name: string; text: string }[];
@@ -40,6 +42,7 @@ export interface Imported {
   findings: Finding[];
 }
 
+const SAVED_TOGETHER = 25;
 const MAY_DESCRIBE_AN_API = /\b(openapi|swagger)["']?\s*:/;
 
 /** Connectors and credentials go in first, so that workflows find them. A bad file is named, and the others still go in. */
@@ -82,12 +85,28 @@ export async function importFiles(workplace: Workplace, request: ImportRequest):
     entry.stored = { kind: 'credential', id, name };
   }
 
-  async function storeWorkflow(workflow: Workflow, entry: Imported): Promise<void> {
+  function savingOf({ unsupported }: Pick<Reading, 'unsupported'>): Saving {
+    return { by: request.caller.name, alongside, publish: request.publish && unsupported.length === 0 };
+  }
+
+  /** Saves none if anything is wrong with one. Each is then tried alone, which says what it is. */
+  async function saveTogether(batch: Reading[]): Promise<Map<string, Version>> {
+    const list = batch.flatMap((each): [Workflow, Saving][] =>
+      each.workflow ? [[each.workflow, savingOf(each)]] : [],
+    );
+    const freeIds = new Set(list.map(([workflow]) => idOf(workflow)).filter((id) => !fileById.has(id)));
+    const versions =
+      list.length > 1 && freeIds.size === list.length ? await saveWorkflows(workplace, list).catch(() => []) : [];
+    return new Map(versions.map((version) => [version.workflowId, version]));
+  }
+
+  async function storeWorkflow(workflow: Workflow, entry: Imported, saved: Map<string, Version>): Promise<void> {
     const id = idOf(workflow);
     const twin = fileById.get(id);
     if (twin) throw new MasarError('id-taken', `${twin} has the same id, "${id}"; give each its own`, { field: 'id' });
-    const publish = request.publish && entry.unsupported.length === 0;
-    const version = await saveWorkflow(workplace, workflow, { by: request.caller.name, alongside, publish });
+    const saving = savingOf(entry);
+    const { publish } = saving;
+    const version = saved.get(id) ?? (await saveWorkflow(workplace, workflow, saving));
     fileById.set(id, entry.file);
     entry.stored = { kind: 'workflow', id, name: workflow.name, version: version.id, published: publish };
     entry.findings.push(...(await findingsAfterStoring(workplace, workflow, version.workflow, request.publicUrl)));
@@ -98,18 +117,22 @@ export async function importFiles(workplace: Workplace, request: ImportRequest):
       );
   }
 
-  readings.sort((a, b) => Number(!a.credential) - Number(!b.credential));
-  for (const { file, workflow, credential, unsupported, findings } of readings) {
-    // What to set up is said again once it is stored, with this server's address.
-    const entry: Imported = { file, unsupported, findings: findings.filter(({ code }) => code !== 'setup') };
-    try {
-      if (credential) await storeCredential(credential, entry);
-      if (workflow) await storeWorkflow(workflow, entry);
-    } catch (error) {
-      entry.findings.push({ level: 'error', ...failureOf(error) });
+  const credentials = readings.filter(({ credential }) => credential);
+  const others = readings.filter(({ credential }) => !credential);
+  for (const batch of [credentials, ...inBatches(others, SAVED_TOGETHER)]) {
+    const saved = await saveTogether(batch);
+    for (const { file, workflow, credential, unsupported, findings } of batch) {
+      // What to set up is said again once it is stored, with this server's address.
+      const entry: Imported = { file, unsupported, findings: findings.filter(({ code }) => code !== 'setup') };
+      try {
+        if (credential) await storeCredential(credential, entry);
+        if (workflow) await storeWorkflow(workflow, entry, saved);
+      } catch (error) {
+        entry.findings.push({ level: 'error', ...failureOf(error) });
+      }
+      report.push(entry);
+      await nextTurn();
     }
-    report.push(entry);
-    await nextTurn();
   }
   return report;
 }

@@ -30,31 +30,38 @@ import type { Workplace } from '../workplace.ts';
 import { moveInlineKeys } from './inline-keys.ts';
 import { requireRunnable, requireValid } from './validity.ts';
 
-/**
- * Stores a checked workflow as its newest version, and publishes it if asked: all of that, or none of it.
- * `alongside` are the other workflows of the same import. `basedOn` must still be its newest version; null is none.
- */
-export function saveWorkflow(
-  workplace: Workplace,
-  written: Workflow,
-  {
-    by,
-    publish,
-    alongside,
-    basedOn,
-  }: { by: string; publish: boolean; alongside?: Workflow[]; basedOn?: string | null },
-): Promise<Version> {
-  const id = idOf(written);
+export interface Saving {
+  by: string;
+  publish: boolean;
+  /** The other workflows of the same import. */
+  alongside?: Workflow[];
+  /** Must still be its newest version; null is none. */
+  basedOn?: string | null;
+}
+
+/** Stores a checked workflow as its newest version, and publishes it if asked: all of that, or none of it. */
+export async function saveWorkflow(workplace: Workplace, written: Workflow, saving: Saving): Promise<Version> {
+  const [version] = await saveWorkflows(workplace, [[written, saving]]);
+  return version as Version;
+}
+
+/** The same for several, which wait for the disk once and fail together. */
+export function saveWorkflows(workplace: Workplace, list: [Workflow, Saving][]): Promise<Version[]> {
   return changeCredentials(workplace, async (store, transaction) => {
-    if (basedOn !== undefined) await requireNewest(transaction, id, basedOn);
-    const workflow = await moveInlineKeys(store, written, by);
-    const known = await findWorkflow(transaction, id);
-    const owner =
-      workflow.owner ?? (known && (await readVersion(transaction, known.latestVersion)).workflow.owner) ?? by;
-    const version = await addVersion(transaction, id, { ...{ id, name: workflow.name, owner }, ...workflow }, by);
-    await setLatest(transaction, version);
-    if (publish) await publishVersion(workplace, transaction, version, by, alongside);
-    return version;
+    const versions: Version[] = [];
+    for (const [written, { by, publish, alongside, basedOn }] of list) {
+      const id = idOf(written);
+      if (basedOn !== undefined) await requireNewest(transaction, id, basedOn);
+      const workflow = await moveInlineKeys(store, written, by);
+      const known = await findWorkflow(transaction, id);
+      const owner =
+        workflow.owner ?? (known && (await readVersion(transaction, known.latestVersion)).workflow.owner) ?? by;
+      const version = await addVersion(transaction, id, { ...{ id, name: workflow.name, owner }, ...workflow }, by);
+      await setLatest(transaction, version);
+      if (publish) await publishVersion(workplace, transaction, version, by, alongside);
+      versions.push(version);
+    }
+    return versions;
   });
 }
 

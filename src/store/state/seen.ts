@@ -6,8 +6,7 @@ import { deleteValue, lockValue, writeValue } from './values.ts';
 export type SeenOperation = {
   on: 'seen';
   history: string;
-} & /** `earlier`: how many the same step has just admitted. */
-(
+} /** `earlier`: how many the same step has just admitted. */ & (
   | { do: 'admit'; digests: string[]; keep: number | null; earlier?: number }
   | { do: 'raise'; to: number }
   | { do: 'forget' }
