@@ -1,17 +1,11 @@
 // A job says only "advance these executions". The journal knows what is due, so jobs may be lost or doubled.
-import { createPostgresBackend, type Job, Queue, Worker } from 'bullmq';
 import type { Offers } from '../engine/offers.ts';
 import type { Database } from '../store/database.ts';
 import { MasarError } from '../workflow/error.ts';
 import { type Bundle, Bundler, bundleOf, type Due, MOST_IN_BUNDLE } from './bundles.ts';
+import { type OpenQueue, openQueue } from './queue.ts';
 
-const NAME = 'masar';
 const REOPEN_AFTER_MS = 5000;
-/** On PostgreSQL, adding in bulk makes two temporary tables, which costs about as much as adding so many singly. */
-const BULK_FROM = 12;
-
-// A job that a dead worker held is back within 15 s. Its id would otherwise keep a new one from being added.
-const STALLING = { lockDuration: 10_000, stalledInterval: 5000, maxStalledCount: 1_000_000 };
 
 export interface JobSettings {
   /** PostgreSQL, or Redis or Valkey. */
@@ -22,20 +16,10 @@ export interface JobSettings {
   trouble(error: unknown): void;
 }
 
-interface Opened {
-  queue: {
-    add(name: string, data: Due[], opts: Bundle['opts']): Promise<unknown>;
-    addBulk(jobs: Bundle[]): Promise<unknown>;
-    close(): Promise<void>;
-  };
-  worker: { close(force: boolean): Promise<void> } | undefined;
-  at: number;
-}
-
 export class Jobs {
   private readonly settings: JobSettings;
   private readonly bundler: Bundler;
-  private opened: Opened | undefined;
+  private opened: { queue: Promise<OpenQueue>; at: number; hasFailed: boolean } | undefined;
 
   constructor(database: Database, settings: JobSettings) {
     if (!/^(postgres(ql)?|rediss?):\/\//.test(settings.url))
@@ -45,38 +29,36 @@ export class Jobs {
   }
 
   open(): void {
-    const { url, places, trouble } = this.settings;
-    const onRedis = url.startsWith('redis');
-    const backend = (onRedis ? undefined : createPostgresBackend) as never;
-    // A lost job is added again, so the queue need not wait for the disk.
-    const connection = onRedis
-      ? { url }
-      : { connectionString: url, migrate: true, max: 4, options: '-c synchronous_commit=off' };
-    const queue = new Queue(NAME, { connection, streams: { events: { maxLen: 100 } } }, backend).on('error', trouble);
+    const { url, places } = this.settings;
+    const trouble = (error: unknown): void => {
+      opened.hasFailed = true;
+      this.settings.trouble(error);
+    };
     const concurrency = Math.ceil(places / MOST_IN_BUNDLE);
-    const worker =
-      places > 0
-        ? new Worker(NAME, (job) => this.take(job), { connection, concurrency, ...STALLING }, backend).on(
-            'error',
-            trouble,
-          )
-        : undefined;
-    this.opened = { queue, worker, at: Date.now() };
+    const queue = openQueue({ url, concurrency, take: (due) => this.take(due), trouble });
+    const opened = { queue, at: Date.now(), hasFailed: false };
+    this.opened = opened;
+    queue.catch(trouble);
   }
 
+  /** One call at a time, so that none is adding to a queue that another has closed. */
   addDue(workflowIds: string[], now: number): Promise<void> {
+    if (this.opened?.hasFailed && Date.now() - this.opened.at >= REOPEN_AFTER_MS) {
+      void this.close();
+      this.open();
+    }
     return this.bundler.handOut(workflowIds, now, (bundles) => this.add(bundles));
   }
 
-  /** Jobs in hand are let go of; the engine sees to their executions. */
+  /** The engine sees to the executions of the jobs in hand. */
   async close(): Promise<void> {
-    const { queue, worker } = this.opened ?? {};
+    const { opened } = this;
     this.opened = undefined;
-    await Promise.allSettled([queue?.close(), worker?.close(true)]);
+    await opened?.queue.then((queue) => queue.close()).catch(() => {});
   }
 
   /** What finds no room goes back, as one job, for any worker. The job ends once there is room for another. */
-  private async take({ data: due }: Job<Due[]>): Promise<void> {
+  private async take(due: Due[]): Promise<void> {
     const { offers, trouble } = this.settings;
     const room = Math.max(offers.room, 1);
     offers.add(due.slice(0, room).map(({ id }) => id));
@@ -85,21 +67,13 @@ export class Jobs {
   }
 
   private async add(bundles: Bundle[]): Promise<void> {
-    const queue = this.opened?.queue;
-    const added =
-      bundles.length >= BULK_FROM
-        ? queue?.addBulk(bundles)
-        : Promise.all(bundles.map(({ name, data, opts }) => queue?.add(name, data, opts)));
-    await added?.catch((error: unknown) => {
-      this.reopen();
+    const { opened } = this;
+    if (!opened) return;
+    try {
+      await (await opened.queue).add(bundles);
+    } catch (error) {
+      opened.hasFailed = true;
       throw error;
-    });
-  }
-
-  /** Opening makes the queue's tables again, should they be gone. */
-  private reopen(): void {
-    if (!this.opened || Date.now() - this.opened.at < REOPEN_AFTER_MS) return;
-    void this.close();
-    this.open();
+    }
   }
 }

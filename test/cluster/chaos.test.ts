@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { MIGRATION_ADVISORY_LOCK_KEY } from 'bullmq';
+import pg from 'pg';
 import { expect, onTestFinished, test } from 'vitest';
 import { eventually } from '../support/masar.ts';
 import { newDatabase, Postgres, psql, startRedis } from '../support/servers.ts';
@@ -84,9 +86,14 @@ test.each(Object.keys(QUEUES))(
     await postgres.start();
 
     await moreInvoices();
-    queue.wipe();
+    // It may lose a deadlock with the queue's own statements.
+    await eventually(queue.wipe);
     await moreInvoices();
     sending = false;
+    await eventually(() => {
+      for (const { server, log } of [intake, both, worker]) expect(server.exitCode, log.slice(-3000)).toBeNull();
+      expect(acknowledged.size, intake.log.slice(-3000)).toBe(sent);
+    });
     await Promise.all(senders);
     await admin.ok('unpublish', 'ticks');
 
@@ -101,6 +108,23 @@ test.each(Object.keys(QUEUES))(
   },
   240_000,
 );
+
+test('a node outlives losing its connection while it opens the queue', async () => {
+  const { admin, node, database } = cluster();
+  const api = await startService(() => ({}));
+  await admin.publish(webhook('orders', [post('Store', api.url)]));
+  const blocker = new pg.Client(database);
+  await blocker.connect();
+  await blocker.query('select pg_advisory_lock($1, hashtext($2))', [MIGRATION_ADVISORY_LOCK_KEY, 'bullmq']);
+  const [intake] = await Promise.all([node('intake'), node('worker')]);
+  const blocked = `from pg_stat_activity where datname = current_database() and query like '%hashtext($2)%' and wait_event = 'advisory'`;
+  await eventually(() => expect(Number(psql(database, `select count(*) ${blocked}`))).toBeGreaterThan(1));
+  psql(database, `select pg_terminate_backend(pid) ${blocked}`);
+  await blocker.end();
+
+  expect((await intake.post('orders', {})).status).toBe(200);
+  await eventually(() => expect(api.calls).toHaveLength(1));
+});
 
 test("by default, a dead worker's executions go on within 30 s", async () => {
   const { admin, node } = cluster();

@@ -27,9 +27,9 @@ function restored(text: string): string {
     : text;
 }
 
-const types = new pg.TypeOverrides();
-for (const type of [INT8, NUMERIC]) types.setTypeParser(type, Number);
-types.setTypeParser(TEXT, restored);
+const exactTypes = new pg.TypeOverrides();
+for (const type of [INT8, NUMERIC]) exactTypes.setTypeParser(type, Number);
+exactTypes.setTypeParser(TEXT, restored);
 
 export interface Connection {
   /** With a name, the statement is prepared once for each connection. */
@@ -37,26 +37,35 @@ export interface Connection {
   release(): void;
 }
 
+export interface PoolSettings {
+  size: number;
+  settings?: Record<string, string>;
+}
+
+export function openPool(url: string, { size, settings = {} }: PoolSettings, types?: pg.CustomTypesConfig): pg.Pool {
+  const all = { idle_in_transaction_session_timeout: IDLE_IN_TRANSACTION, jit: 'off', ...settings };
+  const pool = new pg.Pool({
+    connectionString: url,
+    application_name: 'masar',
+    options: Object.entries(all)
+      .map(([name, value]) => `-c ${name}=${value}`)
+      .join(' '),
+    max: size,
+    connectionTimeoutMillis: CONNECT_WITHIN_MS,
+    keepAlive: true,
+    keepAliveInitialDelayMillis: 10_000,
+    types,
+  });
+  // Unheard, a connection that breaks would end the process. The next query says what is wrong.
+  return pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
+}
+
 /** Connections that give back exactly the values that they were given, and throw `unavailable` when the server is away. */
 export class Pool {
   private readonly pool: pg.Pool;
 
-  constructor(url: string, { size, settings = {} }: { size: number; settings?: Record<string, string> }) {
-    const all = { idle_in_transaction_session_timeout: IDLE_IN_TRANSACTION, jit: 'off', ...settings };
-    this.pool = new pg.Pool({
-      connectionString: url,
-      application_name: 'masar',
-      options: Object.entries(all)
-        .map(([name, value]) => `-c ${name}=${value}`)
-        .join(' '),
-      max: size,
-      connectionTimeoutMillis: CONNECT_WITHIN_MS,
-      keepAlive: true,
-      keepAliveInitialDelayMillis: 10_000,
-      types,
-    });
-    // A connection that breaks between queries leaves the pool; the next query says what is wrong.
-    this.pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
+  constructor(url: string, settings: PoolSettings) {
+    this.pool = openPool(url, settings, exactTypes);
   }
 
   async connect(): Promise<Connection> {
