@@ -285,7 +285,8 @@ export class Execution implements RecorderListener {
       if (!this.host.floor.mayBegin(this.id) && this.staysInMemory()) await this.giveWay(this.walk.finished.length > 1);
       if (!this.staysInMemory()) return;
       this.requireRoomForRun(run.items.length);
-      const outputs = storeOutputs(await run.execute(), task.inputs);
+      const stored = storeOutputs(await run.execute(), task.inputs);
+      const outputs = stored instanceof Promise ? await stored : stored;
       const isStopped = task.step.interrupts && stoppedBy(task.step, { outputs, again: run.again });
       // What has been sent cannot be called back, so its reply is recorded first.
       while (isStopped && this.sending > 0 && isSendingFor(this, isStopped))

@@ -19,6 +19,7 @@ import {
   VISITOR_SIGNAL,
 } from './journal.ts';
 import { NamedRuns, type Run, runId } from './named-runs.ts';
+import { countItems } from './runs.ts';
 
 type ChildEntry = Extract<Entry, { type: 'child' }>;
 type ReplayEntry = Extract<Entry, { type: 'replay' }>;
@@ -95,7 +96,7 @@ export class History {
         break;
       case 'step':
         this.steps.push(entry);
-        this.weight += entry.outputs.reduce((sum, { length }) => sum + length * WEIGHTS.item, WEIGHTS.run);
+        this.weight += WEIGHTS.run + countItems(entry.outputs) * WEIGHTS.item;
         this.named?.end(entry);
         break;
       case 'begin':

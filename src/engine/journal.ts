@@ -13,6 +13,9 @@ export type ItemReference = number | [position: number, output: number, index: n
 export type StoredItem =
   ItemReference | { json: JsonObject; files?: Files | undefined; from?: ItemReference[] | undefined };
 
+/** As many items as the list at this path in an earlier item has elements. */
+export type StoredList = { list: string[]; count: number; from: ItemReference };
+
 export type { Safety };
 
 /** A run that a test takes as done. An item names those that it comes from as [step, run, output, index]. */
@@ -58,7 +61,7 @@ export interface StepEntry {
   run: number;
   /** For each input, the position and output of the run that fed it. */
   inputs: ([position: number, output: number] | null)[];
-  outputs: StoredItem[][];
+  outputs: (StoredItem | StoredList)[][];
   state?: Json | undefined;
   /** The step has more to do with the same items, in another run. */
   again?: true | undefined;

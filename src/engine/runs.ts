@@ -1,34 +1,66 @@
 // Turns a step's output into a journal entry, and a journal entry into items with their lineage.
 import { MasarError } from '../workflow/error.ts';
-import { excessInData, requireRoomForItems } from '../workflow/size.ts';
+import { type JsonObject, valueAt } from '../workflow/json.ts';
+import { limits } from '../workflow/limits.ts';
+import { excessAt, requireRoomForItems, roomAfter } from '../workflow/size.ts';
 import type { Batch, FinishedRun, Item, NewItem } from './item.ts';
 import { parentsOf } from './item.ts';
-import type { BeginEntry, ItemReference, StartEntry, StepEntry, StoredItem } from './journal.ts';
+import type { BeginEntry, ItemReference, StartEntry, StepEntry, StoredItem, StoredList } from './journal.ts';
 import type { Outputs } from './step.ts';
+import { mapInTurns, SHORT_LIST } from './turns.ts';
+import { type WholeList, withWholeLists } from './whole-lists.ts';
 
 type Inputs = FinishedRun['inputs'];
+type StoredOutputs = StepEntry['outputs'];
 
 /** The batch that a step works on. */
 export function mainInput(inputs: Inputs): Batch | undefined {
   return inputs[0] ?? inputs.find(Boolean);
 }
 
-export function storeOutputs(outputs: Outputs, inputs: Inputs): StoredItem[][] {
+/** Gives no promise for few items. */
+export function storeOutputs(outputs: Outputs, inputs: Inputs): StoredOutputs | Promise<StoredOutputs> {
+  const count = outputs.reduce((sum, { length }) => sum + length, 0);
+  requireRoomForItems(count);
   const main = mainInput(inputs);
-  const refer = ({ batch, index }: Item): ItemReference =>
-    batch === main ? index : [batch.position, batch.output, index];
-  const store = (item: NewItem): StoredItem => {
-    if ('batch' in item) return refer(item as Item);
-    const parents = parentsOf(item);
-    const only = parents.length === 1 ? parents[0] : undefined;
-    if (only && only.json === item.json && only.files === item.files) return refer(only);
-    return { json: item.json, files: item.files, from: parents.length > 0 ? parents.map(refer) : undefined };
+  let room: number = limits.outputBytes;
+  const store = (each: NewItem | WholeList): StoredItem | StoredList => {
+    const stored =
+      'path' in each ? { list: each.path, count: each.count, from: refer(each.parent, main) } : storeItem(each, main);
+    room = roomAfter(stored, room, limits.outputNesting - 2);
+    if (room < 0) throw new MasarError('too-large', `its output ${excessAt(room)}; pass large data as a file`);
+    return stored;
   };
-  requireRoomForItems(outputs.reduce((sum, { length }) => sum + length, 0));
-  const stored = outputs.map((items) => items.map(store));
-  const excess = excessInData(stored);
-  if (excess) throw new MasarError('too-large', `its output ${excess}; pass large data as a file`);
-  return stored;
+  if (count <= SHORT_LIST) return outputs.map((items) => withWholeLists(items).map(store));
+  return Promise.all(outputs.map(async (items) => mapInTurns(withWholeLists(items), store)));
+}
+
+function storeItem(item: NewItem, main: Batch | undefined): StoredItem {
+  if ('batch' in item) return refer(item as Item, main);
+  const parents = parentsOf(item);
+  const only = parents.length === 1 ? parents[0] : undefined;
+  if (only && only.json === item.json && only.files === item.files) return refer(only, main);
+  return spelledOut(item, main);
+}
+
+/** With its own copy of its data. */
+export function spelledOut(item: NewItem, main?: Batch): StoredItem {
+  const from = parentsOf(item).map((parent) => refer(parent, main));
+  return { json: item.json, files: item.files, from: from.length > 0 ? from : undefined };
+}
+
+function refer({ batch, index }: Item, main: Batch | undefined): ItemReference {
+  return batch === main ? index : [batch.position, batch.output, index];
+}
+
+export function isStoredList(stored: StoredItem | StoredList): stored is StoredList {
+  return typeof stored === 'object' && 'list' in stored;
+}
+
+export function countItems(outputs: StoredOutputs): number {
+  let count = 0;
+  for (const output of outputs) for (const stored of output) count += isStoredList(stored) ? stored.count : 1;
+  return count;
 }
 
 export function triggerRun({
@@ -60,15 +92,22 @@ export function restoreRun(
       : earlier[reference[0]]?.outputs[reference[1]]?.items[reference[2]]) as Item;
 
   const outputs = entry.outputs.map((stored, output): Batch => {
-    const batch = { step, run, output, position: earlier.length, items: [] as Item[] };
-    batch.items = stored.map((each, index): Item => {
+    const items: Item[] = [];
+    const batch = { step, run, output, position: earlier.length, items };
+    const add = (json: JsonObject, files: Item['files'], from: Item['from']): unknown =>
+      items.push({ json, files, from, batch, index: items.length });
+    for (const each of stored) {
       if (typeof each === 'number' || Array.isArray(each)) {
         const from = resolve(each);
-        return { json: from.json, files: from.files, from, batch, index };
+        add(from.json, from.files, from);
+      } else if (isStoredList(each)) {
+        const from = resolve(each.from);
+        for (const json of valueAt(from.json, each.list) as JsonObject[]) add(json, undefined, from);
+      } else {
+        const { json, files, from } = each;
+        add(json, files, from?.length === 1 ? resolve(from[0] as ItemReference) : from?.map(resolve));
       }
-      const from = each.from?.length === 1 ? resolve(each.from[0] as ItemReference) : each.from?.map(resolve);
-      return { json: each.json, files: each.files, from, batch, index };
-    });
+    }
     return batch;
   });
   return { step, run, inputs, outputs, state, passedOver };

@@ -50,7 +50,11 @@ export function parseWithinLimits(text: string): Json {
 
 /** Why data must not be written as JSON. It stops looking at the limit, however often the data repeats a part. */
 export function excessInData(data: unknown): string | undefined {
-  const left = roomAfter(data, limits.outputBytes);
+  return excessAt(roomAfter(data, limits.outputBytes));
+}
+
+/** The same, given what `roomAfter` has left. */
+export function excessAt(left: number): string | undefined {
   if (left === TOO_DEEP) return `nests deeper than the limit of ${limits.outputNesting}`;
   return left < 0 ? `is over ${limitOf('outputBytes', 'bytes')}` : undefined;
 }

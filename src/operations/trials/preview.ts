@@ -2,7 +2,8 @@
 import type { Expressions, Scope } from '../../engine/expressions.ts';
 import { History } from '../../engine/history.ts';
 import { ancestorsIn, type FinishedRun } from '../../engine/item.ts';
-import { triggerRun } from '../../engine/runs.ts';
+import type { StepEntry } from '../../engine/journal.ts';
+import { isStoredList, spelledOut, triggerRun } from '../../engine/runs.ts';
 import { Walk } from '../../engine/walk.ts';
 import { settingsSchema } from '../../workflow/definition.ts';
 import { type Failure, failureOf, MasarError } from '../../workflow/error.ts';
@@ -73,14 +74,19 @@ async function scopeFor(workplace: Workplace, { id, executionId, after, item }: 
   };
 }
 
-function shownWalkOf({ history, plan, shown }: OpenedExecution): Walk {
+function shownWalkOf({ history, plan, shown, walk: { finished } }: OpenedExecution): Walk {
+  // A list may be masked as a whole, and its items would then be gone.
+  const outputsOf = ({ outputs }: StepEntry, position: number): StepEntry['outputs'] =>
+    outputs.some((stored) => stored.some(isStoredList))
+      ? (finished[position] as FinishedRun).outputs.map(({ items }) => items.map((item) => spelledOut(item)))
+      : outputs;
   const walk =
     shownWalks.get(history) ??
     Walk.resume(
       plan,
       History.of([
         { ...history.start, items: shown(history.start.items) },
-        ...history.steps.map((entry) => ({ ...entry, outputs: shown(entry.outputs) })),
+        ...history.steps.map((entry, at) => ({ ...entry, outputs: shown(outputsOf(entry, at + 1)) })),
       ]),
     );
   shownWalks.set(history, walk);
