@@ -1,5 +1,5 @@
 import type { Clock, Observer } from './ports.ts';
-import type { ExecutionStore, Write, WriteResult } from './store.ts';
+import { type ExecutionStore, isLong, type Write, type WriteResult } from './store.ts';
 
 /** How long entries that nobody waits for may stay off the disk. */
 const RIDE_ALONG_MS = 20;
@@ -20,6 +20,8 @@ export class GroupCommit {
   private readonly clock: Clock;
   private readonly observer: Observer;
   private writers = new Set<Writer>();
+  /** Those whose long write is with the store. Each joins again when it hears how that went. */
+  private readonly apart = new Set<Writer>();
   private phase: 'idle' | 'due' | 'writing' = 'idle';
   private urgent = false;
   private timerSet = false;
@@ -65,16 +67,27 @@ export class GroupCommit {
   private async commit(): Promise<void> {
     const [writers, writes]: [Writer[], Write[]] = [[], []];
     for (const writer of this.writers) {
-      const write = writer.take();
+      const write = this.apart.has(writer) ? undefined : writer.take();
       if (!write) continue;
-      writers.push(writer);
-      writes.push(write);
+      if (isLong(write)) {
+        this.apart.add(writer);
+        void this.write([writer], [write], () => this.apart.delete(writer));
+      } else {
+        writers.push(writer);
+        writes.push(write);
+      }
     }
     this.writers = new Set();
     this.urgent = false;
     this.phase = 'writing';
+    if (writes.length > 0) await this.write(writers, writes);
+    this.phase = 'idle';
+    this.schedule();
+  }
+
+  private async write(writers: Writer[], writes: Write[], onceOver?: () => void): Promise<void> {
     try {
-      const results = writes.length > 0 ? await this.store.commit(writes) : [];
+      const results = await this.store.commit(writes).finally(onceOver);
       this.failing = false;
       for (const [index, writer] of writers.entries())
         writer.written(writes[index] as Write, results[index] as WriteResult);
@@ -83,7 +96,5 @@ export class GroupCommit {
       this.failing = true;
       for (const [index, writer] of writers.entries()) writer.refused(writes[index] as Write, error);
     }
-    this.phase = 'idle';
-    this.schedule();
   }
 }

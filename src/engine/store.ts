@@ -101,6 +101,20 @@ export interface Write {
   supersedes?: string | undefined;
 }
 
+const LONG_WRITE = 2_000_000;
+
+/** It takes the store a while, so it is committed apart from the others. */
+export function isLong(write: Write): boolean {
+  return lengthOf(write) > LONG_WRITE;
+}
+
+function lengthOf({ entries, children }: Write): number {
+  let length = 0;
+  for (const entry of entries) length += entry.length;
+  if (children) for (const child of children) length += lengthOf(child);
+  return length;
+}
+
 /** `fenced`: the claim is lost. `repeat`: the event id is taken. In both cases nothing of the write was stored. */
 export type WriteResult = 'ok' | 'fenced' | 'repeat';
 

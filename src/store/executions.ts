@@ -1,21 +1,23 @@
 import type { Cipher } from '../credentials/cipher.ts';
-import type {
-  Candidate,
-  ClaimRequest,
-  Delivery,
-  ExecutionRow,
-  ExecutionStore,
-  Outlook,
-  PendingSignal,
-  Signal,
-  StoredExecution,
-  Write,
-  WriteResult,
+import {
+  type Candidate,
+  type ClaimRequest,
+  type Delivery,
+  type ExecutionRow,
+  type ExecutionStore,
+  isLong,
+  type Outlook,
+  type PendingSignal,
+  type Signal,
+  type StoredExecution,
+  type Write,
+  type WriteResult,
 } from '../engine/store.ts';
 import { DEATHS } from '../engine/suspects.ts';
 import { storeSignal } from './consequences.ts';
 import type { Database } from './database.ts';
-import { entriesOf, executionRow } from './rows.ts';
+import { dropPieces, entriesIn, storePiecesAhead } from './journal-text.ts';
+import { executionRow } from './rows.ts';
 import type { ExecutionsTable, Tables } from './tables.ts';
 import { AMONG, onPostgres, rows, type Work } from './work.ts';
 
@@ -51,14 +53,23 @@ export const WAKE_THOSE_IN_LINE = `update executions set due_at = 1 where ${UNDE
 
 /** The engine's store, on either database. */
 export class SqlExecutions implements ExecutionStore {
-  readonly commit: (writes: Write[]) => Promise<WriteResult[]>;
+  private readonly transact: ExecutionStore['commit'];
   private readonly database: Database;
   private readonly cipher: Cipher;
 
   constructor(database: Database, cipher: Cipher) {
     this.database = database;
     this.cipher = cipher;
-    this.commit = database.committer(cipher);
+    this.transact = database.committer(cipher);
+  }
+
+  async commit(writes: Write[]): Promise<WriteResult[]> {
+    const long = writes.filter(isLong);
+    for (const write of long) await storePiecesAhead(this.database, write, this.cipher);
+    const results = await this.transact(writes);
+    for (const write of long)
+      if (results[writes.indexOf(write)] === 'repeat') await this.database.write(() => dropPieces(write));
+    return results;
   }
 
   claim(request: ClaimRequest): Promise<StoredExecution[]> {
@@ -171,9 +182,9 @@ export class SqlExecutions implements ExecutionStore {
     );
     const ids = JSON.stringify([...stored.keys()]);
     const journals = `select execution_id, entries from journal where execution_id ${AMONG} order by execution_id, position`;
-    for (const { execution_id: id, entries } of yield* rows<Tables['journal']>(journals, ids)) {
-      const execution = stored.get(id) as StoredExecution;
-      for (const entry of entriesOf(entries, this.cipher)) execution.entries.push(entry);
+    for (const row of yield* rows<Tables['journal']>(journals, ids)) {
+      const execution = stored.get(row.execution_id) as StoredExecution;
+      for (const entry of yield* entriesIn(row, this.cipher)) execution.entries.push(entry);
       execution.position++;
     }
     for (const row of yield* rows<SignalRow>(`select * from signals where execution_id ${AMONG} order by id`, ids))

@@ -4,7 +4,9 @@ import { NOT_UNDONE } from '../engine/ending.ts';
 import type { ExecutionRow, Status } from '../engine/store.ts';
 import { BUILT_IN } from '../workflow/definition.ts';
 import type { Queries } from './database.ts';
-import { entriesOf, executionRow } from './rows.ts';
+import { entriesIn } from './journal-text.ts';
+import { executionRow } from './rows.ts';
+import { runWithin } from './work.ts';
 
 export interface ExecutionFilter {
   ids?: string[] | undefined;
@@ -75,7 +77,9 @@ export async function* readJournal(
       .limit(100)
       .execute();
     from = (page.at(-1)?.number ?? last) + 1;
-    const rows = page.map((row) => ({ executionId: row.execution_id, entries: entriesOf(row.entries, cipher) }));
+    const rows = [];
+    for (const row of page)
+      rows.push({ executionId: row.execution_id, entries: await runWithin(queries, entriesIn(row, cipher)) });
     yield { rows, next: from, share: Math.min(1, (from - first) / (last + 1 - first)) };
   }
 }

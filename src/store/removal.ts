@@ -3,7 +3,7 @@ import type { Queries } from './database.ts';
 import { noteRemoval } from './search/search-index.ts';
 
 /** Every table with rows that belong to one execution. Event ids outlive it, and go by their own age. */
-const BELONGING = ['journal', 'signals', 'receipts'] as const;
+const BELONGING = ['journal', 'journal_pieces', 'signals', 'receipts'] as const;
 
 /** Removes those of the executions that have ended, with the files that nothing else uses. Gives their ids. */
 export async function removeExecutions(

@@ -1,7 +1,5 @@
-import { type Cipher, isSealed } from '../credentials/cipher.ts';
 import type { ExecutionRow, Standing, Write } from '../engine/store.ts';
 import { causeIdOf } from '../workflow/cause.ts';
-import { isSearchable } from './search/postings.ts';
 import type { ExecutionsTable } from './tables.ts';
 import type { SqlValue } from './work.ts';
 
@@ -23,21 +21,6 @@ export function executionRow(row: ExecutionsTable): ExecutionRow {
     deadLetter: row.dead_letter === 1,
     failure: row.failure === null ? undefined : JSON.parse(row.failure),
     fingerprint: row.fingerprint ?? undefined,
-  };
-}
-
-/** One row of the journal holds the entries of one write, a line each. */
-export function entriesOf(stored: string, cipher: Cipher): string[] {
-  // A write that only parks its execution has no entries, and is sealed all the same.
-  const text = isSealed(stored) ? cipher.open(stored) : stored;
-  return text ? text.split('\n') : [];
-}
-
-export function chunkOf({ position, entries, sealed }: Write, cipher: Cipher): { searchable: number; entries: string } {
-  const text = entries.join('\n');
-  return {
-    searchable: position === 0 || entries.some(isSearchable) ? 1 : 0,
-    entries: sealed ? cipher.seal(text) : text,
   };
 }
 

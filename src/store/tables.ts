@@ -36,6 +36,7 @@ export interface Tables extends MonitoringTables {
   trigger_claims: { claim: string; workflow_id: string };
   executions: ExecutionsTable;
   journal: { number: Generated<number>; execution_id: string; position: number; searchable: number; entries: string };
+  journal_pieces: { execution_id: string; name: string; ordinal: number; written_at: number; content: string };
   file_uses: { execution_id: string; blob: string };
   search_parts: { first_row: number; last_row: number; bytes: number; indexed: number; removed: number };
   search_postings: { part: number; bucket: number; postings: string };

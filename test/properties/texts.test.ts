@@ -25,9 +25,10 @@ import { timeAt } from '../../src/steps/flow/wait.ts';
 import { prepare } from '../../src/steps/http/request.ts';
 import { buildXml, xmlStyle } from '../../src/steps/text/xml-build.ts';
 import { parseXml } from '../../src/steps/text/xml-parse.ts';
-import { chunkOf, entriesOf } from '../../src/store/rows.ts';
+import { entriesIn, journalRowOf } from '../../src/store/journal-text.ts';
 import { offsetsIn, Postings } from '../../src/store/search/postings.ts';
 import { normalized, placeOf } from '../../src/store/search/terms.ts';
+import { runNow } from '../../src/store/work.ts';
 import { hmacMethod } from '../../src/triggers/gate/hmac.ts';
 import { senders } from '../../src/triggers/gate/senders.ts';
 import { timetableOf, timing } from '../../src/triggers/schedule/timing.ts';
@@ -567,7 +568,7 @@ describe('the record', () => {
         });
         const { outputs: inputs } = runs.at(-1);
         const entry = JSON.stringify({ outputs: storeOutputs([items], inputs) });
-        const [, read] = entriesOf(chunkOf({ entries: ['{}', entry], sealed }, cipher).entries, cipher);
+        const [, read] = runNow(entriesIn(journalRowOf({ entries: ['{}', entry], sealed }, cipher), cipher));
         runs.push(restoreRun(JSON.parse(read), inputs, runs));
         expectSame(runs.at(-1).outputs[0].items.map(lineage), items.map(lineage));
       }

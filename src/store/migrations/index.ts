@@ -20,6 +20,7 @@ import { expiry } from './016-expiry.ts';
 import { listeners } from './017-listeners.ts';
 import { importedSettings } from './018-imported-settings.ts';
 import { burdens } from './019-burdens.ts';
+import { journalPieces } from './020-journal-pieces.ts';
 
 /** Statements, in order. A migration that has been released never changes. */
 export type Migration = readonly string[];
@@ -44,6 +45,7 @@ const MIGRATIONS: readonly Migration[] = [
   listeners,
   importedSettings,
   burdens,
+  journalPieces,
 ];
 
 export async function migrate(queries: Kysely<Tables>): Promise<void> {

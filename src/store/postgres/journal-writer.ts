@@ -2,7 +2,8 @@
 import type { Cipher } from '../../credentials/cipher.ts';
 import type { Write, WriteResult } from '../../engine/store.ts';
 import { consequencesOf } from '../consequences.ts';
-import { chunkOf, columnsOf, holderOf } from '../rows.ts';
+import { journalRowOf } from '../journal-text.ts';
+import { columnsOf, holderOf } from '../rows.ts';
 import { AMONG, rows, type Work } from '../work.ts';
 import { asJson } from './pool.ts';
 
@@ -80,7 +81,7 @@ function* store(writes: Write[], cipher: Cipher, fresh: Write[]): Work<WriteResu
 
 function recordOf(write: Write, number: number, cipher: Cipher): Record<string, unknown> {
   const { id, claim, position, create } = write;
-  const record: Record<string, unknown> = { number, id, claim, position, ...chunkOf(write, cipher) };
+  const record: Record<string, unknown> = { number, id, claim, position, ...journalRowOf(write, cipher) };
   if (write.standing)
     for (const [at, value] of columnsOf(write.standing).entries()) record[standing[at] as string] = value;
   if (!create) return record;

@@ -7,8 +7,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { type SelectQueryBuilder, sql } from 'kysely';
 import type { Cipher } from '../../credentials/cipher.ts';
 import type { Database, Queries } from '../database.ts';
-import { entriesOf } from '../rows.ts';
+import { entriesIn } from '../journal-text.ts';
 import type { Tables } from '../tables.ts';
+import { runWithin } from '../work.ts';
 import { offsetsIn, Postings } from './postings.ts';
 import { normalized, placeOf } from './terms.ts';
 
@@ -113,17 +114,18 @@ export class SearchIndex {
     const wanted = this.rowsAtOnce;
     const rows = await searchableRows(queries, part.last_row)
       .where('number', '<=', lastRow)
-      .select(['number', 'entries'])
+      .select(['number', 'execution_id', 'entries'])
       .limit(wanted)
       .execute();
     if (rows.length === 0) return undefined;
 
     const postings = new Postings();
     let bytesRead = 0;
-    for (const { number, entries } of rows) {
-      await postings.add(number - part.first_row, entriesOf(entries, this.cipher));
-      bytesRead += entries.length;
-      part.last_row = number;
+    for (const row of rows) {
+      const entries = await runWithin(queries, entriesIn(row, this.cipher));
+      await postings.add(row.number - part.first_row, entries);
+      for (const { length } of entries) bytesRead += length;
+      part.last_row = row.number;
       part.indexed++;
       if (bytesRead > PASS.bytes) break;
     }

@@ -2,7 +2,8 @@
 import type { Cipher } from '../../credentials/cipher.ts';
 import type { Write, WriteResult } from '../../engine/store.ts';
 import { consequencesOf } from '../consequences.ts';
-import { chunkOf, columnsOf, holderOf } from '../rows.ts';
+import { journalRowOf } from '../journal-text.ts';
+import { columnsOf, holderOf } from '../rows.ts';
 import { runNow } from '../work.ts';
 import type { Connection } from './connection.ts';
 import type { Statement } from './library.ts';
@@ -43,7 +44,7 @@ export class JournalWriter {
   private apply(write: Write, applied: Write[]): WriteResult {
     const { deliver, create, release, append, appendIfClaimed } = this.statements;
     const { id, claim, position, create: origin, standing } = write;
-    const { searchable, entries } = chunkOf(write, this.cipher);
+    const { searchable, entries } = journalRowOf(write, this.cipher);
     if (origin && standing) {
       const { workflowId, versionId, trigger, parentId = null, rootId = null, startedAt, delivery } = origin;
       if (
