@@ -1,8 +1,11 @@
 import { load } from 'cheerio';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { Masar } from './support/masar.ts';
+import { freePort } from './support/servers.ts';
 
 const masar = new Masar();
+/** A page that is open must find the server again after a restart. */
+const SETTINGS = ['--max-body', '100000', '--port', String(await freePort())];
 const PASSWORD = 'open-sesame-123';
 const SIGNED_IN = { authorization: `Basic ${btoa(`staff:${PASSWORD}`)}` };
 const staffOnly = { auth: { type: 'basic', credential: 'staff' } };
@@ -136,7 +139,7 @@ beforeAll(async () => {
     ),
     n8n('widget', ['@n8n/n8n-nodes-langchain.chatTrigger', 1.4, { public: true, mode: 'webhook' }]),
   ]);
-  await masar.start('--max-body', '100000');
+  await masar.start(...SETTINGS);
 });
 afterAll(() => masar.dispose());
 
@@ -169,7 +172,7 @@ describe('a form', () => {
     const second = await (await open('/form/pages')).send({ name: 'Salma' });
     expect([second.heading, second.$('label bdi').first().text()]).toEqual(['Claim', 'For Salma']);
     await masar.stop('SIGKILL');
-    await masar.start('--max-body', '100000', '--port', new URL(masar.url).port);
+    await masar.start(...SETTINGS);
     await second.send({ scan: new File(['first'], 'a.txt'), pin: 'pin-4711' });
     const last = await second.send({ scan: new File(['second'], 'b.txt') });
     expect(last.heading).toBe('Thanks, Salma');

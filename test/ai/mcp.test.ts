@@ -148,7 +148,7 @@ test("n8n's MCP trigger serves its tools on both transports, to those with the t
     expect((await client.listTools()).tools.map(({ name }) => name)).toEqual(['Sum', 'look']);
     expect((await client.callTool({ name: 'Sum', arguments: { input: '6*7' } })).content[0].text).toBe('42');
     expect((await client.callTool({ name: 'Sum', arguments: { input: 6 } })).isError).toBe(true);
-    await expect(connect(Transport, path, 'wrong')).rejects.toThrow();
+    await expect(connect(Transport, path, 'wrong')).rejects.toMatchObject({ code: 401 });
   }
 });
 

@@ -235,11 +235,12 @@ test('a cycle reminds while a task is open, and an interrupting timer cancels it
     ['start>task>end', 'late>task'],
   );
   const [first] = await opened(execution, ['task']);
+  await execution.is('waiting');
   masar.skip(8 * DAY);
   await execution.until(({ runsOf }) => expect(runsOf('late')).toHaveLength(1));
   const [second] = await opened(execution, ['task']);
   expect(await tasksOf(execution, 'canceled')).toMatchObject([{ id: first.id }]);
-  await expect(decide(first)).rejects.toThrow();
+  await expect(decide(first)).rejects.toThrow('canceled');
   await decide(second);
   const { runsOf } = await execution.is('succeeded');
   expect(['nudge', 'late', 'end'].map((id) => runsOf(id).length)).toEqual([2, 1, 1]);
@@ -430,6 +431,7 @@ test('any workflow can race a task against a wait, and is told of a name that is
     { name: 'Late', type: 'wait', for: '1h', after: 'In', interrupts: ['Approve'] },
   ]);
   await opened(execution, ['Refund']);
+  await execution.is('waiting');
   masar.skip(DAY);
   expect((await execution.is('succeeded')).runsOf('Late')).toHaveLength(1);
   expect(await tasksOf(execution, 'canceled')).toHaveLength(1);

@@ -2,7 +2,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { randomInt, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { chownSync, closeSync, existsSync, mkdtempSync, openSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir, userInfo } from 'node:os';
 import { join } from 'node:path';
@@ -82,7 +82,9 @@ export class Postgres {
 /** Starts a program and waits until `ask` no longer throws. Gives the function that ends it. */
 export async function startProgram(command, args, ask) {
   const folder = mkdtempSync(join(tmpdir(), 'masar-server-'));
-  const child = spawn(command, args, { cwd: folder, stdio: 'ignore' });
+  const log = openSync(join(folder, 'output'), 'w');
+  const child = spawn(command, args, { cwd: folder, stdio: ['ignore', log, log] });
+  closeSync(log);
   await once(child, 'spawn');
   const stop = async () => {
     if (child.kill('SIGKILL')) await once(child, 'exit');
@@ -96,8 +98,9 @@ export async function startProgram(command, args, ask) {
       await sleep(100);
     }
   }
+  const said = readFileSync(join(folder, 'output'), 'utf8').slice(-1000);
   await stop();
-  throw new Error(`${command} did not start`);
+  throw new Error(`${command} did not start: ${said}`);
 }
 
 export async function startRedis() {
