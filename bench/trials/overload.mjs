@@ -8,7 +8,7 @@ import { kill, residentMegabytes } from '../processes.mjs';
 import { faultOf, printHead, printRow, runAlone } from './alone.mjs';
 import { Operator } from './operator.mjs';
 import { Crowd } from './overload/crowd.mjs';
-import { publishFlows, SCENES, SLOW_MS } from './overload/scenes.mjs';
+import { publishFlows, ROWS_REPLY, SCENES, SLOW_MS } from './overload/scenes.mjs';
 
 const MOST = { megabytes: 1536, answerMs: 5000, recoveryMs: 180_000 };
 
@@ -20,6 +20,11 @@ const command = new Command('node bench/trials/overload.mjs')
 const applied = new Map();
 let isSlow = false;
 const destination = createServer(async (request, response) => {
+  if (request.url === '/rows') {
+    // All that asked within a stretch are answered together.
+    if (isSlow) await sleep(SLOW_MS - (Date.now() % SLOW_MS));
+    return response.setHeader('content-type', 'application/json').end(ROWS_REPLY);
+  }
   const ref = await text(request).catch(() => '');
   applied.set(ref, (applied.get(ref) ?? 0) + 1);
   if (isSlow && request.url === '/slow') await sleep(SLOW_MS);

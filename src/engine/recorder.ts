@@ -31,6 +31,8 @@ export class Recorder implements Writer {
   readonly history: History;
   /** Whether the execution exists on disk. */
   accepted: boolean;
+  /** What the steps that are running are known to add to its weight. */
+  weightToCome = 0;
   private readonly place: Place;
   private readonly commits: GroupCommit;
   private readonly listener: RecorderListener;
@@ -67,6 +69,10 @@ export class Recorder implements Writer {
     this.commits.join(this, this.unwrittenLength > 1_000_000);
   }
 
+  get weight(): number {
+    return this.history.weight + this.weightToCome;
+  }
+
   /** What else goes into the same transaction as the entries recorded so far. */
   get alongside(): Extras {
     return this.extras;
@@ -95,8 +101,8 @@ export class Recorder implements Writer {
     const { id, claim, position } = this.place;
     const write: Write = { id, claim, position, entries, sealed: this.history.isSealed, ...extras };
     if (extras.standing) write.queueing = this.history.start.queueing;
-    if (this.history.weight > this.storedWeight * GROWTH_TO_STORE && extras.standing?.endedAt === undefined)
-      write.weight = this.storedWeight = this.history.weight;
+    if (this.weight > this.storedWeight * GROWTH_TO_STORE && extras.standing?.endedAt === undefined)
+      write.weight = this.storedWeight = this.weight;
     this.entries = [];
     this.unwrittenLength = 0;
     this.extras = {};

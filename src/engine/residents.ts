@@ -61,7 +61,7 @@ export class Residents {
   }
 
   weigh({ id, origin, recorder }: Execution): void {
-    this.room.weigh(id, origin.workflowId, recorder.history.weight);
+    this.room.weigh(id, origin.workflowId, recorder.weight);
   }
 
   mayGrow(execution: Execution): boolean {

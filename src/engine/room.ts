@@ -1,4 +1,5 @@
 import { limits } from '../workflow/limits.ts';
+import type { Item } from './item.ts';
 
 interface Tenant {
   workflowId: string;
@@ -8,8 +9,16 @@ interface Tenant {
 /** Nobody knows what an execution will grow to, so one is let in only while there is this many times the room. */
 const HEADROOM = 3;
 
+/** About what one byte of a file weighs once it has been read into items. */
+const FILE_WEIGHT = 8;
+
 /** Light executions are limited by their number, so only what one weighs beyond that takes room. */
 export const bulkOf = (weight: number): number => Math.max(0, weight - limits.lightExecutionBytes);
+
+export function weightOfFiles(items: readonly Item[]): number {
+  const files = items.flatMap(({ files = {} }) => Object.values(files));
+  return FILE_WEIGHT * files.reduce((sum, { size }) => sum + size, 0);
+}
 
 /**
  * Shares memory among workflows, by the weight of their executions. A workflow may hold as much as it leaves free. Past
@@ -38,11 +47,10 @@ export class Room {
 
   weigh(id: string, workflowId: string, weight: number): void {
     const bulk = bulkOf(weight);
-    if (bulk === 0) return;
+    if (bulk === 0 && !this.tenants.has(id)) return;
     const tenant = this.tenants.get(id) ?? { workflowId, bulk: 0 };
     this.tenants.set(id, tenant);
     this.resize(tenant, bulk);
-    this.compare(tenant);
   }
 
   release(id: string): void {
@@ -50,9 +58,6 @@ export class Room {
     if (!tenant) return;
     this.tenants.delete(id);
     this.resize(tenant, 0);
-    if (tenant !== this.largest) return;
-    this.largest = undefined;
-    for (const other of this.tenants.values()) this.compare(other);
   }
 
   private isOver(held: number, added = 0): boolean {
@@ -70,6 +75,12 @@ export class Room {
     this.byWorkflow.set(tenant.workflowId, (this.byWorkflow.get(tenant.workflowId) ?? 0) + more);
     this.total += more;
     tenant.bulk = bulk;
+    if (more >= 0 || tenant !== this.largest) {
+      this.compare(tenant);
+      return;
+    }
+    this.largest = undefined;
+    for (const other of this.tenants.values()) this.compare(other);
   }
 
   private compare(tenant: Tenant): void {

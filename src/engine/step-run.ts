@@ -12,6 +12,7 @@ import type { Batch, FinishedRun, Item, NewItem } from './item.ts';
 import type { ChildResult } from './journal.ts';
 import type { Values } from './options.ts';
 import type { PlannedStep } from './plan.ts';
+import { weightOfFiles } from './room.ts';
 import { mainInput } from './runs.ts';
 import type { Action, Emission, Emitted, Outputs, StepContext } from './step.ts';
 import { type Use, useTool } from './tools.ts';
@@ -64,6 +65,10 @@ export class StepRun implements StepContext, Actor {
     const given = this.live.recorder.history.start.given?.find(({ step }) => step === this.step);
     if (given) return givenOutputs(this, given);
     if (disabled) return withoutWork(this);
+    const { recorder } = this.live;
+    const toCome = kind.readsFiles ? weightOfFiles(this.items) : 0;
+    recorder.weightToCome += toCome;
+    if (toCome > 0 && !this.live.staysInMemory()) return abandoned();
     let outputs: Outputs;
     try {
       const filled = this.continues ? [] : options.fill(this, kind.evaluates === 'first' ? 1 : this.items.length);
@@ -73,6 +78,8 @@ export class StepRun implements StepContext, Actor {
       if (onError === 'fail') throw error;
       this.again = undefined;
       outputs = outputsAfterError(this, failureOf(error));
+    } finally {
+      recorder.weightToCome -= toCome;
     }
     if (onError === 'branch') outputs = withErrorsApart(this, outputs);
     if (this.again || this.continues) return outputs;

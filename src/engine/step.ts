@@ -114,6 +114,8 @@ export interface StepContext<Options = Record<string, unknown>> extends Scope {
 export interface StepType<Schema extends z.ZodObject = z.ZodObject> extends StepDeclaration<Schema> {
   /** `first` evaluates the options for the first item only. Default: for each item. */
   evaluates?: 'each' | 'first';
+  /** It reads the files of its items into memory, so room is kept for them before it begins. */
+  readsFiles?: true;
   /** The inputs without which the step does not run. Default: any one will do. */
   requiredInputs?(written: JsonObject): number[];
   /** For a step that a resume URL ends the wait of: what follows that URL, which may be nothing. */

@@ -12,6 +12,7 @@ const DEEPEST_LIST = 8;
 
 let untilLook = SHORT_LIST;
 let turnStartedAt: number | undefined;
+let lastInLine = Promise.resolve();
 
 /** Call it for each small piece of work, and await `nextTurn` when it says so. */
 export function isTurnOver(pieces = 1): boolean {
@@ -23,8 +24,14 @@ export function isTurnOver(pieces = 1): boolean {
   return performance.now() - turnStartedAt > TURN_MS;
 }
 
+/** Those that wait go on one at a time, so that a round of the loop is as short with many of them as with one. */
+export function nextTurn(): Promise<void> {
+  lastInLine = lastInLine.then(letOthersRun);
+  return lastInLine;
+}
+
 /** Waits while other work keeps coming, for up to a turn. Node takes only one new connection in each round of its loop. */
-export async function nextTurn(): Promise<void> {
+async function letOthersRun(): Promise<void> {
   const askedAt = performance.now();
   for (let before = askedAt, isOver = false; !isOver; ) {
     await new Promise((resolve) => setImmediate(resolve));

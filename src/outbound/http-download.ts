@@ -9,6 +9,7 @@ import { limitOf, limits } from '../workflow/limits.ts';
 import { mostUnpacked } from '../workflow/size.ts';
 import { aboutFile, isFile, isText, textOf } from './http-content.ts';
 import type { HttpReply, HttpRequest } from './http-message.ts';
+import { turnToRead } from './reply-turns.ts';
 
 const DECOMPRESSORS = new Map<string, (options: ZlibOptions) => Transform & Zlib>([
   ['gzip', createUnzip],
@@ -40,6 +41,7 @@ export async function download(
   }
   const chunks: Buffer[] = [];
   for await (const chunk of upTo('replyBytes', content)) chunks.push(chunk);
+  await turnToRead(chunks.reduce((sum, { length }) => sum + length, 0));
   return { ...reply, headers, body: textOf(Buffer.concat(chunks), reply) };
 }
 

@@ -7,6 +7,7 @@ import { limitOf, limits } from '../workflow/limits.ts';
 import { charsetOf, contentTypeOf, isFile, textOf } from './http-content.ts';
 import type { Download } from './http-download.ts';
 import type { HttpReply } from './http-message.ts';
+import { turnToRead } from './reply-turns.ts';
 
 /** A reply, or the error that came instead and whether any of the request had left by then. */
 export type Exchanged = { reply: HttpReply } | { error: Error; sent: boolean };
@@ -88,16 +89,14 @@ export class Exchange implements Dispatcher.DispatchHandler {
   }
 
   onResponseEnd(): void {
+    clearTimeout(this.timer);
     if (this.stream) {
-      clearTimeout(this.timer);
       this.stream.push(null);
       return;
     }
-    this.reply.body = textOf(
-      this.chunks.length === 1 ? (this.chunks[0] as Buffer) : Buffer.concat(this.chunks),
-      this.reply,
-    );
-    this.finish({ reply: this.reply });
+    const turn = turnToRead(this.size);
+    if (turn) void turn.then(() => this.finishWithText());
+    else this.finishWithText();
   }
 
   onResponseError(_controller: Dispatcher.DispatchController, error: Error): void {
@@ -117,6 +116,12 @@ export class Exchange implements Dispatcher.DispatchHandler {
     }
     this.chunks.push(chunk.subarray(end));
     if (this.size > limits.replyBytes) this.abandon(new Error(`the reply is over ${limitOf('replyBytes', 'bytes')}`));
+  }
+
+  private finishWithText(): void {
+    const { chunks, reply } = this;
+    reply.body = textOf(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks), reply);
+    this.finish({ reply });
   }
 
   private isPlainText(): boolean {

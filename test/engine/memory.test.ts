@@ -39,6 +39,22 @@ test('executions that all began small stay within the room as they grow, and oth
   expect(mostWeight).toBeLessThan(ROOM / 2 + 40 * limits.lightExecutionBytes + 6 * GROWTH);
 });
 
+test('room is kept for the files that a step will read, before any of them is read', async () => {
+  let [reading, most] = [0, 0];
+  async function read({ items }) {
+    most = Math.max(most, ++reading);
+    await world.clock.sleep(100);
+    reading--;
+    return [items];
+  }
+  addStepType('read', read, { readsFiles: true });
+  const plan = planOf('files', [{ name: 'read', type: 'read' }]);
+  const world = new World([plan], { runningBytes: 10_000_000 });
+  await sendAll(world, plan, numbered(30), { items: [{ json: {}, files: { data: { blob: '', size: 200_000 } } }] });
+  await world.pass(10_000);
+  expect([statuses(world), most]).toEqual([new Set(['succeeded']), 4]);
+});
+
 describe('deaths of the process', () => {
   const read = { name: 'read', type: 'http', url: 'http://outside.test/slow', timeout: '1m' };
   const bystanders = planOf('bystanders', [read, post('done')]);

@@ -41,8 +41,8 @@ const STEPS = [
 const catalog = { steps: new Map(STEPS.map((step) => [step.type, step])), triggers: new Map() };
 const expressions = createExpressions(createSandbox());
 
-export function addStepType(type, run) {
-  catalog.steps.set(type, { type, options, run });
+export function addStepType(type, run, rest) {
+  catalog.steps.set(type, { type, options, run, ...rest });
 }
 
 export function planOf(workflowId, steps, { version = 1, ...settings } = {}) {

@@ -6,11 +6,14 @@ export const SLOW_MS = 5000;
 const TENFOLD = 2000;
 const MB = 1024 * 1024;
 const textOf = (bytes) => Buffer.from(JSON.stringify({ text: 'x'.repeat(bytes) }));
+const ROWS = Array.from({ length: 5000 }, (_, id) => ({ id, note: `row ${id}`.padEnd(80, '.') }));
+export const ROWS_REPLY = Buffer.from(JSON.stringify(ROWS));
 const head = (path) => `POST /webhook/${path} HTTP/1.1\r\nhost: 127.0.0.1\r\ncontent-type: application/json\r\n`;
 const forSeconds =
   (seconds, end = Date.now() + seconds * 1000) =>
   () =>
     Date.now() < end;
+const burst = (crowd, path, left, options) => crowd.repeat(`/webhook/${path}`, 50, () => left-- > 0, options);
 
 export async function publishFlows(stage, url) {
   const send = (pace) => ({
@@ -34,7 +37,16 @@ export async function publishFlows(stage, url) {
   }));
   const split = { name: 'Split', type: 'split-out', field: 'body.lines' };
   const sendOne = { ...send('quick'), body: "{{ $('Event').first().json.query.ref }}" };
-  await stage.publish('lists', [split, ...lineSteps, { name: 'First', type: 'limit', count: 1 }, sendOne]);
+  const grown = (name, ...steps) =>
+    stage.publish(name, [...steps, { name: 'First', type: 'limit', count: 1 }, sendOne]);
+  await grown('lists', split, ...lineSteps);
+  await grown('replies', { name: 'Fetch', type: 'http', url: `${url}/rows` });
+  await grown('files', { name: 'Read', type: 'from-spreadsheet' });
+  await grown('made', {
+    name: 'Make',
+    type: 'code',
+    code: 'return Array.from({ length: 2000 }, (_, at) => ({ at }));',
+  });
   await stage.publish('report', [send('quick')], { response: { body: 'x'.repeat(8 * MB) } });
   // Its limit sends every event through the queue.
   await stage.publish('other', [{ name: 'Pass', type: 'no-op' }], {
@@ -68,6 +80,25 @@ export const SCENES = {
       const body = JSON.stringify({ lines: Array(1000).fill(1) });
       return crowd.flood('/webhook/lists', { rate: 600, seconds: 3, body });
     },
+  },
+  replies: {
+    title: '1,000 events at once, each of which fetches 500 KB from a slow destination',
+    async play(crowd) {
+      await burst(crowd, 'replies', 1000);
+      await sleep(SLOW_MS);
+    },
+  },
+  files: {
+    title: '400 events at once, each with a CSV file of 5,000 rows',
+    play(crowd) {
+      const body = ['id,note', ...ROWS.map(({ id, note }) => `${id},${note}`)].join('\n');
+      const headers = { 'content-type': 'application/octet-stream' };
+      return burst(crowd, 'files', 400, { body, headers });
+    },
+  },
+  made: {
+    title: '1,000 events at once, each of whose code makes 2,000 items',
+    play: (crowd) => burst(crowd, 'made', 1000),
   },
   crowded: {
     title: '6,000 callers who wait, at full speed',

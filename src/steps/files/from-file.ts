@@ -36,6 +36,7 @@ export const fromFile = defineStep({
         'The field that gets the content. Default: `data`; for JSON the item itself, one for each entry of a list.',
       ),
   }),
+  readsFiles: true,
   run: (context, { blobs }) =>
     context.each(async (item, options) => {
       if (options.skipMissing && !findFile(item, options.file)) return undefined;

@@ -26,6 +26,7 @@ export const fromPdf = defineStep({
     ...keepOptions,
   }),
   literal: ['credential'],
+  readsFiles: true,
   run: (context, { blobs, converter, credentials }) =>
     context.each(async (item, options) => {
       const file = parseable(requiredFile(item, options.file));

@@ -44,6 +44,7 @@ export const fromSpreadsheet = defineStep({
   type: 'from-spreadsheet',
   summary: 'Gives an item for each row of a CSV, XLSX, XLS or ODS file, or of a table in HTML or RTF.',
   options,
+  readsFiles: true,
   run: (context, services) =>
     context.each(async (item, options) => {
       const file = parseable(requiredFile(item, options.file));

@@ -48,6 +48,7 @@ export const htmlExtract = defineStep({
   type: 'html-extract',
   summary: 'Takes text, attributes and markup from a page, by CSS selectors.',
   options,
+  readsFiles: true,
   run: (context, { blobs, converter }) =>
     context.each(async (item, options) => {
       const results = [];
