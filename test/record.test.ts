@@ -5,7 +5,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { eraseExecutions, scanFor } from '../src/operations/erase/executions.ts';
 import { eraseKept } from '../src/operations/erase/kept.ts';
-import { pruneEventIds, pruneExecutions, pruneFiles } from '../src/operations/executions/retention.ts';
+import { pruneFiles } from '../src/operations/executions/leftovers.ts';
+import { pruneEventIds, pruneExecutions } from '../src/operations/executions/retention.ts';
 import { searchExecutions } from '../src/operations/executions/search.ts';
 import { createTable } from '../src/store/state/data-tables.ts';
 import { writeValue } from '../src/store/state/values.ts';
@@ -226,4 +227,41 @@ test('retention removes what has expired with its files, gives the space back, a
   expect(await present()).toEqual([false, true, true]);
   await finish(pruneFiles(installation, Date.now() + 2 * DAY));
   expect(await present()).toEqual([false, true, false]);
+});
+
+test('a file that no execution names goes after the shortest retention, unless what wrote it may still be at work', async () => {
+  const { installation } = masar;
+  const { blobs, queries } = installation;
+  const { blob } = await blobs.put(Buffer.from('unnamed'), {});
+  const staysAfter = async (minutes) => {
+    await finish(pruneFiles(installation, Date.now() + minutes * 60_000));
+    return blobs.has(blob);
+  };
+  expect(await staysAfter(30)).toBe(true);
+  const triggers = [{ name: 'Start', type: 'manual' }];
+  await masar.publish({ name: 'brief', triggers, steps: [], settings: { retention: '1m' } });
+  const { id } = await masar.runSteps(pass);
+  expect(await staysAfter(3)).toBe(true);
+
+  const stands = (status) =>
+    queries
+      .updateTable('executions')
+      .set({ status, started_at: Date.now() - 60_000 })
+      .where('id', '=', id)
+      .execute();
+  await stands('running');
+  expect(await staysAfter(30)).toBe(true);
+  await stands('succeeded');
+
+  const mailbox = { workflow_id: 'inbox', name: 'Mail', type: 'mail', version_id: 'inbox@1', basis: '', since: 0 };
+  await queries
+    .insertInto('triggers')
+    .values({ ...mailbox, checked_at: Date.now() - 60_000 })
+    .execute();
+  expect(await staysAfter(30)).toBe(true);
+  await queries
+    .updateTable('triggers')
+    .set({ checked_at: Date.now() + 30 * 60_000 })
+    .execute();
+  expect(await staysAfter(30)).toBe(false);
 });

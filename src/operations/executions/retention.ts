@@ -1,12 +1,11 @@
 // Gives disk space back while the server runs. Each job yields after every small piece, so that it can be paced.
 import { sql } from 'kysely';
 import type { Queries } from '../../store/database.ts';
-import { removeExecutions, removeIfUnused } from '../../store/removal.ts';
+import { removeExecutions } from '../../store/removal.ts';
 import { MEMORY } from '../../store/state/values.ts';
 import { findWorkflow } from '../../store/workflows.ts';
 import { settingsSchema } from '../../workflow/definition.ts';
 import { limits } from '../../workflow/limits.ts';
-import { DAY } from '../../workflow/time.ts';
 import { Definitions } from '../monitoring/definitions.ts';
 import { versionInForce } from '../workflows/versions.ts';
 import type { Workplace } from '../workplace.ts';
@@ -15,8 +14,6 @@ const EXECUTIONS_AT_ONCE = 200;
 const EVENT_IDS_AT_ONCE = 1000;
 /** The index of a stretch of the journal is made again when this much of the stretch has gone. */
 const WORN_SHARE = 0.8;
-/** A file that no journal names is a leftover once it is this old. */
-const LEFTOVER_MS = DAY;
 
 /** Removes the executions that ended longer ago than their workflow keeps them. Dead letters stay. */
 export async function* pruneExecutions(workplace: Workplace, now: number): AsyncGenerator<void> {
@@ -131,10 +128,4 @@ export async function* pruneMemory(workplace: Workplace, now: number): AsyncGene
     .limit(EXECUTIONS_AT_ONCE);
   const removal = sql`delete from state where (workflow_id, scope, name) in ${expired} and expires_at <= ${now}`;
   while ((await removal.execute(queries)).numAffectedRows) yield;
-}
-
-/** Removes the files of uploads that were refused, and of steps that a crash cut short. */
-export async function* pruneFiles(workplace: Workplace, now: number): AsyncGenerator<void> {
-  await workplace.blobs.removePartial(now - LEFTOVER_MS);
-  for await (const blob of workplace.blobs.shelf.list()) yield await removeIfUnused(workplace, blob, now - LEFTOVER_MS);
 }
