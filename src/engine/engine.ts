@@ -5,9 +5,10 @@ import { Claims } from './claims.ts';
 import type { Cluster } from './cluster.ts';
 import { Destinations } from './destinations.ts';
 import type { Report } from './ending.ts';
-import { type Claimed, Execution, type Host } from './execution.ts';
+import { type Claimed, Execution } from './execution.ts';
 import { Floor } from './floor.ts';
 import { GroupCommit } from './group-commit.ts';
+import type { Host } from './host.ts';
 import { Leases } from './leases.ts';
 import { Offers } from './offers.ts';
 import { Poller } from './poller.ts';
@@ -159,7 +160,7 @@ export class Engine implements Host {
   }
 
   stored(execution: Execution, write: Write): void {
-    this.residents.weigh(execution);
+    if (!execution.closed) this.residents.weigh(execution);
     if (write.create) this.settleAcceptance(execution.id, undefined);
     if (write.children || write.signals?.length) this.pollAt(0);
   }

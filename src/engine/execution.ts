@@ -1,53 +1,27 @@
-import { type Failure, failureOf, MasarError } from '../workflow/error.ts';
+import { type Failure, MasarError } from '../workflow/error.ts';
 import type { Json } from '../workflow/json.ts';
 import { limitOf, limits } from '../workflow/limits.ts';
-import { Performance } from './action.ts';
-import { resultForParent } from './children.ts';
-import type { Cluster } from './cluster.ts';
+import { recordEnd } from './closing.ts';
 import type { Destinations } from './destinations.ts';
-import { HALT_ORDER, type Halt, type Report, reportOf, signalsAtEnd, standingAtEnd, tallyOf } from './ending.ts';
-import type { Floor } from './floor.ts';
-import type { GroupCommit } from './group-commit.ts';
+import { HALT_ORDER, type Halt, type Report, standingAtEnd } from './ending.ts';
 import type { History } from './history.ts';
-import { isSendingFor, recordInterruption, SEND_ENDED, stoppedBy, wasCalledOff } from './interrupts.ts';
-import { CANCEL_SIGNAL, type StepEntry } from './journal.ts';
-import type { Leases } from './leases.ts';
+import type { Host } from './host.ts';
+import { SEND_ENDED } from './interrupts.ts';
+import { CANCEL_SIGNAL } from './journal.ts';
 import { lingerMs } from './linger.ts';
-import { runId } from './named-runs.ts';
-import { FUNCTION_STEP, type Plan, type PlannedStep } from './plan.ts';
+import type { Plan } from './plan.ts';
 import type { Ports } from './ports.ts';
 import { type Loss, Recorder, type RecorderListener } from './recorder.ts';
-import { storeOutputs } from './runs.ts';
 import type { Outputs } from './step.ts';
-import { StepRun } from './step-run.ts';
+import type { StepRun } from './step-run.ts';
+import { launch } from './stepping.ts';
 import type { Origin, PendingSignal, Standing, Write } from './store.ts';
 import { Probation } from './suspects.ts';
-import { jsonInTurns, SHORT_LIST } from './turns.ts';
 import { abandoned, type Lanes, type Wait, Waits } from './waits.ts';
-import { sourcesOf, type Task, Walk } from './walk.ts';
+import { Walk } from './walk.ts';
 
 /** What a step is expected to add for each item that it is given. */
 const NEW_ITEM_WEIGHT = 150;
-
-/** The engine, as an execution sees it. */
-export interface Host {
-  readonly ports: Ports;
-  readonly commits: GroupCommit;
-  readonly destinations: Destinations;
-  readonly floor: Floor;
-  readonly leases: Leases;
-  readonly cluster: Cluster | undefined;
-  waker(id: string, topic: string): () => void;
-  hasCaller(execution: Execution): boolean;
-  /** Weighs it, and says whether it may go on growing in memory. */
-  mayGrow(execution: Execution): boolean;
-  /** It has got on since the last death that it saw. */
-  cleared(execution: Execution): void;
-  stored(execution: Execution, write: Write): void;
-  answered(report: Report): void;
-  /** The execution has left memory: parked or ended with this standing, or lost. */
-  released(execution: Execution, how: Standing | Loss): void;
-}
 
 export interface Claimed {
   id: string;
@@ -73,10 +47,11 @@ export class Execution implements RecorderListener {
   readonly walk: Walk;
   /** Its last write is on its way, or it can make none. */
   closed = false;
+  /** The runs that keep it in memory. */
+  readonly active = new Set<Lanes>();
   private readonly hasEventId: boolean;
   private readonly probation: Probation | undefined;
   private readonly waits: Waits;
-  private readonly active = new Set<Lanes>();
   private takenSignals: Set<number> | undefined;
   private halting: Halt | undefined;
   private sending = 0;
@@ -100,6 +75,10 @@ export class Execution implements RecorderListener {
     return this.closed || this.halting !== undefined;
   }
 
+  get isSending(): boolean {
+    return this.sending > 0;
+  }
+
   /** It may yet turn out to be a second delivery, which must start nothing, not even a read. */
   get mayBeRepeat(): boolean {
     return this.hasEventId && !this.recorder.accepted;
@@ -118,7 +97,7 @@ export class Execution implements RecorderListener {
   }
 
   start(): void {
-    this.launch([...this.walk.running.values()]);
+    launch(this, [...this.walk.running.values()]);
   }
 
   /** Stops new steps and sends. The execution leaves memory once the sends in flight have their results. */
@@ -132,7 +111,7 @@ export class Execution implements RecorderListener {
     this.halt({ reason: 'failure', failure: { ...failure, held: true } });
   }
 
-  /** Counts a run that the walk does not know of among those that keep the execution in memory. */
+  /** Counts a run among those that keep the execution in memory. */
   enlist(lanes: Lanes): void {
     this.active.add(lanes);
   }
@@ -266,86 +245,8 @@ export class Execution implements RecorderListener {
     return this.active.size > 0;
   }
 
-  private launch(tasks: Task[]): void {
-    if (this.halted) return;
-    // All are counted as active before any runs, or the first to wait would find the execution idle.
-    const runs = tasks.map((task) => new StepRun(this, task));
-    for (const run of runs) this.active.add(run);
-    for (const [index, run] of runs.entries()) void this.perform(run, tasks[index] as Task);
-    if (this.walk.running.size === 0) void this.finish();
-    else if (tasks.length === 0) this.parkIfIdle();
-  }
-
-  private async perform(run: StepRun, task: Task): Promise<void> {
-    const { clock } = this.ports;
-    const startedAt = clock.now();
-    let entry: StepEntry;
-    let losers: Task[] | undefined;
-    try {
-      if (!this.host.floor.mayBegin(this.id) && this.staysInMemory()) await this.giveWay(this.walk.finished.length > 1);
-      if (!this.staysInMemory()) return;
-      this.requireRoomForRun(run.items.length);
-      const stored = storeOutputs(await run.execute(), task.inputs);
-      const outputs = stored instanceof Promise ? await stored : stored;
-      const isStopped = task.step.interrupts && stoppedBy(task.step, { outputs, again: run.again });
-      // What has been sent cannot be called back, so its reply is recorded first.
-      while (isStopped && this.sending > 0 && isSendingFor(this, isStopped))
-        await this.wait(run, { reason: 'signal', topic: SEND_ENDED });
-      entry = {
-        type: 'step',
-        at: clock.now(),
-        startedAt,
-        step: run.step,
-        run: run.run,
-        inputs: sourcesOf(task),
-        outputs,
-        state: run.state,
-        again: run.again,
-        passedOver: run.passedOver,
-      };
-      const isLong = run.items.length > SHORT_LIST || outputs.some(({ length }) => length > SHORT_LIST);
-      const text = isLong && !isStopped ? await jsonInTurns(entry) : undefined;
-      if (this.closed || run.stopped) return;
-      if (isStopped)
-        losers = [...this.walk.running.values()].filter((each) => each !== task && isStopped(each.step.name));
-      this.recorder.record(entry, text);
-    } catch (error) {
-      if (!run.stopped) this.halt({ reason: 'failure', failure: { ...failureOf(error), step: run.step } });
-      return;
-    }
-    this.active.delete(run);
-    const next = this.walk.finish(entry);
-    if (losers) for (const loser of losers) next.push(...this.interrupt(loser, run.step));
-    this.launch(next);
-  }
-
-  /** Ends a run with no items, in the same commit as the run that stops it. Gives the runs that start because of that. */
-  private interrupt(task: Task, by: string): Task[] {
-    for (const run of this.active) if (run instanceof StepRun && run.step === task.step.name) run.stopped = true;
-    for (const run of this.active) if (run.interrupted) this.dismiss(run);
-    return this.walk.finish(
-      recordInterruption(this, { step: task.step.name, run: task.run, inputs: sourcesOf(task) }, by),
-    );
-  }
-
-  /** Every step has run. What is left is any doubt that was handed on, and that a person has said to send again. */
-  private async finish(): Promise<void> {
-    const { actions, named } = this.recorder.history;
-    for (const action of actions.values()) {
-      if (action.result || action.failure) continue;
-      if (wasCalledOff(this.recorder.history, action)) continue;
-      // What changed code no longer asks for is not sent.
-      if (named && !named.all.get(runId(action.plan))?.ending) continue;
-      const planned = this.plan.steps.get(named ? FUNCTION_STEP.name : action.plan.step) as PlannedStep;
-      const actor = { live: this, planned, run: action.plan.run, handlesErrors: false, lanes: 1, waiting: 0 };
-      this.active.add(actor);
-      try {
-        await new Performance(actor, action, false).perform();
-      } catch (error) {
-        this.halt({ reason: 'failure', failure: failureOf(error) });
-      }
-      this.active.delete(actor);
-    }
+  /** Every step has run. */
+  complete(): void {
     if (this.sending === 0) this.close(true);
   }
 
@@ -366,7 +267,7 @@ export class Execution implements RecorderListener {
       standing = { status: 'queued', dueAt: Math.min(now, this.origin.startedAt) };
     } else if (halting || complete) {
       standing = standingAtEnd(recorder.history, halting, now);
-      report = this.end(standing);
+      report = recordEnd(this, standing, halting);
     } else {
       const { dueAt, reason } = this.waits.summary();
       standing = { status: 'waiting', dueAt, waitingFor: reason };
@@ -378,29 +279,5 @@ export class Execution implements RecorderListener {
       if (report) this.host.answered(report);
       this.host.released(this, standing);
     });
-  }
-
-  private end(standing: Standing): Report {
-    const { recorder, halting, id } = this;
-    const { history, alongside } = recorder;
-    const { status, failure, endedAt = 0 } = standing;
-    recorder.record({
-      type: 'end',
-      at: endedAt,
-      status,
-      failure,
-      by: halting?.reason === 'cancel' ? halting.by : undefined,
-    });
-    const report = reportOf(id, standing, history, halting ? undefined : this.walk.last);
-    if (this.origin.parentId || status === 'canceled')
-      alongside.signals = [
-        ...(alongside.signals ?? []),
-        ...signalsAtEnd(report, this.origin.parentId, history, halting ? [] : resultForParent(this)),
-      ];
-    alongside.tally = tallyOf(this.origin.workflowId, history.start, history.goingSince);
-    if (status === 'succeeded') alongside.supersedes = history.start.fingerprint;
-    if (report.failedCleanly && history.answer === undefined && this.host.hasCaller(this))
-      standing.fingerprint = history.start.fingerprint;
-    return report;
   }
 }
