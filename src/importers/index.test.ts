@@ -165,12 +165,14 @@ describe('an n8n export', () => {
     ]);
   });
 
-  test('has a placeholder where a translator throws', () => {
+  test("tells a translator's own fault from what is not supported", () => {
     const spy = vi.spyOn(webhook, 'translate').mockImplementation(() => {
-      throw new Error('odd');
+      throw new TypeError('odd');
     });
     onTestFinished(() => spy.mockRestore());
-    expect(read(simple).unsupported).toMatchObject([{ step: 'In', message: expect.stringContaining('odd') }]);
+    expect(read(simple).unsupported).toMatchObject([
+      { step: 'In', message: expect.stringContaining('a fault of Masar: TypeError: odd') },
+    ]);
   });
 
   test('keeps and reports a link that carries no items', () => {

@@ -15,7 +15,7 @@ import { forAll } from '../support/properties.ts';
 import { damaged, damagedXml } from './damage.ts';
 
 const RAW_ERROR =
-  /"step-failed"|is not a function|is not iterable|Cannot (read|convert|use|destructure|set)|URI malformed|call stack|Invalid \w+ length/;
+  /"step-failed"|a fault of Masar|is not a function|is not iterable|Cannot (read|convert|use|destructure|set)|URI malformed|call stack|Invalid \w+ length/;
 
 function textsIn(folder, names) {
   const files = folder ? readdirSync(folder, { recursive: true }).sort() : [];

@@ -3,7 +3,7 @@
 import { checkNode } from '../../workflow/check.ts';
 import type { Catalog } from '../../workflow/declaration.ts';
 import { stepFields } from '../../workflow/definition.ts';
-import { describeFailure, messageOf } from '../../workflow/error.ts';
+import { describeFailure, MasarError } from '../../workflow/error.ts';
 import { explain, fieldOf } from '../../workflow/issues.ts';
 import { type JsonObject, plainJson } from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
@@ -103,9 +103,9 @@ function attempt(
     report.findings.push(...reader.findings, ...reader.folded.flatMap(({ findings }) => findings));
     return { kind, definition, folded: reader.folded.map((part) => part.node.name) };
   } catch (error) {
-    const cause =
-      error instanceof TypeError ? 'one holds a kind of value that n8n does not put there' : messageOf(error);
-    return [`${type}: its parameters could not be translated: ${cause}`];
+    if (error instanceof MasarError) return [`${type}: its parameters could not be translated: ${error.message}`];
+    // The rest of the workflow still goes in, but nobody should look for the cause in their file.
+    return [`${type}: its translator failed, which is a fault of Masar: ${String(error)}`];
   }
 }
 

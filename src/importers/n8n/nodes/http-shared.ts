@@ -1,6 +1,8 @@
 // What every version of the HTTP Request node has in common.
+
 import { putField } from '../../../steps/field-path.ts';
 import type { Json, JsonObject } from '../../../workflow/json.ts';
+import { stringOf } from '../../../workflow/json.ts';
 import { isTemplate } from '../../../workflow/template.ts';
 import type { NodeReader } from '../node-reader.ts';
 import type { Translation } from '../translator.ts';
@@ -9,7 +11,7 @@ export type Options = Omit<Translation, 'type'>;
 export type Row = { name: string; value: Json };
 
 export function rowAt(node: NodeReader, path: string): Row {
-  return { name: String(node.value(`${path}.name`, '')), value: node.value(`${path}.value`, '') };
+  return { name: stringOf(node.value(`${path}.name`, '')), value: node.value(`${path}.value`, '') };
 }
 
 export function lastOfEachName<Named extends { name: string }>(rows: Named[]): Named[] {
