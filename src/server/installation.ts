@@ -172,6 +172,7 @@ export async function openInstallation(settings: InstallationSettings): Promise<
     rotateKey(database, key, newKey).then(() => key.ownFile);
   async function close(): Promise<void> {
     converter.close();
+    await tokens.close();
     await Promise.all([http.close(), browser.close(), databases.close(), sandbox.close()]);
     await database.close();
   }

@@ -98,25 +98,26 @@ export class CredentialStore {
     });
   }
 
-  /** Takes the one right to refresh, across processes, and gives the credential as it is under that right. */
-  async claimRefresh(id: string, now: number, until: number): Promise<StoredCredential | undefined> {
+  /** The mark of whoever has the one right to refresh, across processes; 0 when nobody has. */
+  async refreshMark(id: string): Promise<number> {
+    const row = await this.queries
+      .selectFrom('credentials')
+      .select('refreshing_until')
+      .where('id', '=', id)
+      .executeTakeFirst();
+    return row?.refreshing_until ?? 0;
+  }
+
+  /** Takes, keeps or gives up that right, if the mark is still `from`. Gives the credential as it then is. */
+  async moveRefreshMark(id: string, from: number, to: number): Promise<StoredCredential | undefined> {
     const row = await this.queries
       .updateTable('credentials')
-      .set({ refreshing_until: until })
+      .set({ refreshing_until: to })
       .where('id', '=', id)
-      .where('refreshing_until', '<=', now)
+      .where('refreshing_until', '=', from)
       .returningAll()
       .executeTakeFirst();
     return row && this.opened(row);
-  }
-
-  async releaseRefresh(id: string, until: number): Promise<void> {
-    await this.queries
-      .updateTable('credentials')
-      .set({ refreshing_until: 0 })
-      .where('id', '=', id)
-      .where('refreshing_until', '=', until)
-      .execute();
   }
 
   async consent(id: string): Promise<Consent | undefined> {

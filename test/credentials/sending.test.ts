@@ -207,6 +207,37 @@ describe('OAuth2', () => {
     expect(grants()).toHaveLength(1);
   });
 
+  test('a new refresh token outlasts a database that is away when it comes', async () => {
+    const { url, client, expired, grants } = await provider();
+    const credential = await add('oauth2', { ...client, ...expired }, url);
+    const amend = vi.spyOn(masar.installation.credentials.store, 'amend').mockRejectedValueOnce(new Error('away'));
+    const { status } = await masar.runSteps([{ type: 'http', url, credential, retry: 'none' }]);
+    amend.mockRestore();
+    expect([status, grants().length]).toEqual(['succeeded', 1]);
+    expect((await stored(credential)).tokens).toMatchObject({ refreshToken: 'refresh-1' });
+  });
+
+  test('a refresh is not taken over by a process whose clock is ahead', async () => {
+    const { client, expired, grants } = await provider();
+    const id = await add('oauth2', { ...client, ...expired });
+    const { credentials, tokens } = masar.installation;
+    const get = async (fetch) => {
+      const own = new Credentials(credentials.store, async () => {});
+      return new AccessTokens(own, fetch).get(await own.get(id), 'access-old');
+    };
+    let other: Promise<string> | undefined;
+    const first = await get(async (...request) => {
+      const reply = await tokens.service.fetch(...request);
+      const ahead = vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 600_000);
+      const looked = vi.spyOn(credentials.store, 'refreshMark');
+      other = get(tokens.service.fetch);
+      await vi.waitFor(() => expect(looked.mock.calls.length).toBeGreaterThan(1), 20_000);
+      for (const spy of [ahead, looked]) spy.mockRestore();
+      return reply;
+    });
+    expect([first, await other, grants().length]).toEqual(['access-1', 'access-1', 1]);
+  });
+
   test('a failed refresh overwrites nothing, holds the work and tells the owner', async () => {
     const { url, client, expired, state, grants } = await provider();
     const credential = await add('oauth2', { ...client, ...expired }, url);

@@ -6,13 +6,14 @@ import type { Credentials } from '../credentials.ts';
 import type { ValuesOf } from '../kinds/index.ts';
 import { readyForUse } from '../values.ts';
 import type { TokenService } from './grants.ts';
+import { withRefreshRight } from './refresh-right.ts';
 
 type TokenCredential = Credential<'oauth2' | 'google-service-account'>;
 
 const TIMEOUT_MS = 20_000;
-/** Outlasts any request, so that only the claim of a dead process runs out. */
-const CLAIM_MS = 2 * TIMEOUT_MS;
-const ASK_AGAIN_MS = 50;
+/** A late reply may hold the only refresh token that still works. */
+const REFRESH_TIMEOUT_MS = 120_000;
+const STORE_AGAIN_MS = 250;
 /** The shortest and longest gap before the service is asked again. In between, it is as long as the trouble is old. */
 const GAPS_MS = { failed: [1000, 60_000], refused: [10_000, 600_000] } as const;
 
@@ -22,6 +23,7 @@ export class AccessTokens {
   private readonly credentials: Credentials;
   private readonly renewals = new Map<string, Promise<string>>();
   private readonly byScope = new Map<string, Promise<Tokens>>();
+  private isClosed = false;
 
   constructor(credentials: Credentials, fetch: TokenService['fetch']) {
     this.credentials = credentials;
@@ -38,13 +40,20 @@ export class AccessTokens {
     if (token) return token;
     let renewal = this.renewals.get(id);
     if (!renewal) {
-      renewal = this.renew(id, rejected).finally(() => {
+      renewal = withRefreshRight(this.credentials.store, id, (claimed) => this.renew(claimed, rejected)).finally(() => {
         this.credentials.forget();
         this.renewals.delete(id);
       });
       this.renewals.set(id, renewal);
     }
     return renewal;
+  }
+
+  /** Before the process ends: whoever asked for a refresh may have stopped waiting, but its reply must be stored. */
+  async close(): Promise<void> {
+    if (this.renewals.size > 0)
+      await Promise.race([Promise.allSettled(this.renewals.values()), sleep(TIMEOUT_MS, undefined, { ref: false })]);
+    this.isClosed = true;
   }
 
   /** A service account that names no scope gets a token for each that is asked of it. These spend nothing, so memory will do. */
@@ -70,17 +79,7 @@ export class AccessTokens {
     return (await asked).accessToken as string;
   }
 
-  private async renew(id: string, rejected: string | undefined): Promise<string> {
-    const { store } = this.credentials;
-    for (; ; await sleep(ASK_AGAIN_MS)) {
-      const until = Date.now() + CLAIM_MS;
-      const stored = await store.claimRefresh(id, Date.now(), until);
-      if (stored) return this.renewClaimed(stored, rejected).finally(() => store.releaseRefresh(id, until));
-      await store.require(id);
-    }
-  }
-
-  private async renewClaimed(stored: StoredCredential, rejected: string | undefined): Promise<string> {
+  private async renew(stored: StoredCredential, rejected: string | undefined): Promise<string> {
     const { store } = this.credentials;
     const credential = (await readyForUse(stored)) as TokenCredential;
     const renewedElsewhere = usable(stored, credential, rejected);
@@ -93,15 +92,25 @@ export class AccessTokens {
       await store.amend(stored.id, (current) => (unchanged(current, stored) ? { ...current, trouble } : current));
       throw unusable(stored, trouble.message);
     }
-    await store.amend(stored.id, (current) => withTokens(current, stored, tokens));
-    return tokens.accessToken as string;
+    // The old refresh token is spent, so a full disk or a database that is away must not cost the new one.
+    for (; !this.isClosed; await sleep(STORE_AGAIN_MS)) {
+      const saving = store.amend(stored.id, (current) => withTokens(current, stored, tokens));
+      if (
+        await saving.then(
+          () => true,
+          () => false,
+        )
+      )
+        return tokens.accessToken as string;
+    }
+    throw unusable(stored, 'its new tokens could not be stored');
   }
 
   private async ask({ kind, values }: TokenCredential, { refreshToken }: Tokens): Promise<Tokens> {
     const grants = await import('./grants.ts');
     if (kind === 'google-service-account') return grants.asServiceAccount(this.service, values);
     if (values.grant === 'client-credentials') return grants.asClient(this.service, values);
-    if (refreshToken) return grants.refresh(this.service, values, refreshToken);
+    if (refreshToken) return grants.refresh({ ...this.service, timeoutMs: REFRESH_TIMEOUT_MS }, values, refreshToken);
     throw new MasarError('token-refused', 'it has no refresh token; run `masar credentials connect`');
   }
 }
