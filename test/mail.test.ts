@@ -1,8 +1,11 @@
-import { connect } from 'node:net';
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
 import { expect, test, vi } from 'vitest';
 import { addCredential } from '../src/operations/credentials/credentials.ts';
 import { AddressRules } from '../src/outbound/address-rules.ts';
+import { realNetwork } from '../src/outbound/connector.ts';
 import { MailChannel } from '../src/outbound/mail/channel.ts';
+import { Mailbox } from '../src/triggers/mail/mailbox.ts';
 import { useInstallation } from './support/in-process.ts';
 import { eventually } from './support/masar.ts';
 import { startService } from './support/service.ts';
@@ -180,4 +183,28 @@ test.each([
   const [{ recipients, text, html }] = mails;
   expect(recipients).toEqual(['a@example.com', 'c@example.com']);
   expect({ text: text.trim(), html: (html || '').trim() }).toEqual(body);
+});
+
+test('a mailbox that offers no TLS is not sent the password', async () => {
+  let heard = '';
+  const server = createServer((socket) => {
+    socket.on('error', () => {}).write('* OK [CAPABILITY IMAP4rev1] ready\r\n');
+    socket.on('data', (line) => {
+      heard += line;
+      socket.write(`${String(line).split(' ')[0]} NO\r\n`);
+    });
+  }).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const resolve = vi
+    .spyOn(realNetwork, 'resolve')
+    .mockImplementation((_name, done) => done(null, [{ address: '127.0.0.1', family: 4 }]));
+  for (const startTls of [true, false]) {
+    const { port } = server.address();
+    const mailbox = new Mailbox({ host: 'mail.test', port, secure: false, startTls, user: 'a', password: 'planted' });
+    await expect(mailbox.connect('INBOX', true, {})).rejects.toThrow();
+    mailbox.close();
+    expect(heard.includes('planted')).toBe(!startTls);
+  }
+  resolve.mockRestore();
+  server.close();
 });

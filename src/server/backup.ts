@@ -1,5 +1,6 @@
 // A backup is a folder that is laid out like a data folder, with a manifest that is written last.
-import { constants, existsSync } from 'node:fs';
+
+import { constants, existsSync, statSync } from 'node:fs';
 import { copyFile, open, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { pauseTriggers } from '../operations/triggers.ts';
@@ -9,7 +10,9 @@ import { DATABASE_FILE as DATABASE } from '../store/database.ts';
 import { holdUnfinished } from '../store/hold.ts';
 import { SqliteDatabase } from '../store/sqlite/database.ts';
 import { lockFolder } from '../store/sqlite/server-lock.ts';
-import { MasarError } from '../workflow/error.ts';
+import { MasarError, messageOf } from '../workflow/error.ts';
+import { readJson } from '../workflow/json.ts';
+import { limitOf, limits } from '../workflow/limits.ts';
 import { type Installation, type InstallationSettings, prepareFolder } from './installation.ts';
 import { keySource, unlock } from './key.ts';
 import { copyToPostgres } from './migrate.ts';
@@ -71,7 +74,11 @@ export async function restore(
 ): Promise<Manifest & { held: number }> {
   if (!existsSync(join(source, MANIFEST)))
     throw new MasarError('bad-backup', `${source} is not a finished backup: it has no ${MANIFEST}`);
-  const manifest: Manifest = JSON.parse(await readFile(join(source, MANIFEST), 'utf8'));
+  for (const name of [MANIFEST, KEY])
+    if ((statSync(join(source, name), { throwIfNoEntry: false })?.size ?? 0) > limits.backupNoteBytes)
+      throw new MasarError('bad-backup', `${join(source, name)} is over ${limitOf('backupNoteBytes', 'bytes')}`);
+  const manifest = readJson(await readFile(join(source, MANIFEST), 'utf8')) as Manifest | undefined;
+  if (!manifest?.madeAt) throw new MasarError('bad-backup', `${join(source, MANIFEST)} is damaged`);
   const folder = prepareFolder(settings.data);
   const unlockFolder = lockFolder(folder);
   const partial = join(folder, `${DATABASE}.partial`);
@@ -99,6 +106,9 @@ export async function restore(
       );
       if (settings.database) await copyToPostgres(database.queries, settings.database, onProgress);
       return held;
+    }).catch((error: unknown) => {
+      if (!/not a database|malformed/.test(messageOf(error))) throw error;
+      throw new MasarError('damaged', `${join(source, DATABASE)} is damaged: ${messageOf(error)}`);
     });
     if (settings.database) return { ...manifest, held };
     for (const leftover of ['-wal', '-shm']) await rm(join(folder, DATABASE + leftover), { force: true });

@@ -41,7 +41,7 @@ export async function openRole({ ports, database, blobs }: Installation, setting
   const { ClusterNode } = await import('../cluster/node.ts');
   const places = role === 'intake' ? 0 : concurrency || USUAL_CONCURRENCY;
   const node = new ClusterNode(ports, database, {
-    queue: queue ?? url,
+    queue: queue ?? database.url ?? url,
     places,
     leaseMs: lease ? lease * 1000 : undefined,
   });

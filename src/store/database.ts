@@ -13,6 +13,8 @@ export type Queries = Kysely<Tables>;
 /** SQLite or PostgreSQL. */
 export interface Database {
   readonly queries: Queries;
+  /** Of PostgreSQL, with the TLS that it was found to offer. */
+  readonly url?: string;
   read<T>(work: Work<T>): Promise<T>;
   /** One durable transaction, which may be begun again. */
   write<T>(work: () => Work<T>): Promise<T>;

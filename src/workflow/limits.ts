@@ -102,6 +102,8 @@ export const limits = {
   runsPerExecution: 1_000_000,
   /** New items that one look at a source holds in memory. */
   polledItems: 100_000,
+  /** The manifest or the key in a backup. Its database and files are streamed, and may have any size. */
+  backupNoteBytes: MB,
   /** One incoming mail, with its attachments. */
   mailBytes: 64 * MB,
   /** Periods in one backfill. */

@@ -1,11 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import { chownSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { addCredential } from '../../src/operations/credentials/credentials.ts';
 import { itemsOf, useInstallation } from '../support/in-process.ts';
 import { startRelay } from '../support/relay.ts';
-import { Postgres, psql, startMariadb, startRedis } from '../support/servers.ts';
+import { freePort, Postgres, psql, startMariadb, startRedis } from '../support/servers.ts';
 
 const masar = useInstallation();
 const postgres = new Postgres();
@@ -196,11 +196,32 @@ test('a setting does not outlast its step', async () => {
   ]);
 });
 
-test('TLS is verified', async () => {
-  const data = join(postgres.folder, 'data');
+function makeCertificate(cwd) {
   const make =
     'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=db -addext subjectAltName=IP:127.0.0.1';
-  execFileSync('openssl', `${make} -keyout server.key -out server.crt`.split(' '), { cwd: data, stdio: 'ignore' });
+  execFileSync('openssl', `${make} -keyout server.key -out server.crt`.split(' '), { cwd, stdio: 'ignore' });
+  return [join(cwd, 'server.crt'), join(cwd, 'server.key')];
+}
+
+test('MySQL and Redis at a private address get TLS where they offer it', async () => {
+  const [cert, key] = makeCertificate(postgres.folder);
+  const port = await freePort();
+  const secure = await Promise.all([
+    startMariadb(`--ssl-cert=${cert}`, `--ssl-key=${key}`),
+    startRedis(...`--tls-port ${port} --tls-cert-file ${cert} --tls-key-file ${key} --tls-auth-clients no`.split(' ')),
+  ]);
+  onTestFinished(() => Promise.all(secure.map(({ stop }) => stop())));
+  await add('mysql-tls', 'mysql', { port: secure[0].port, user: 'root', database: 'shop' });
+  await add('redis-tls', 'redis', { port });
+  const query = "select variable_value as v from information_schema.session_status where variable_name = 'ssl_version'";
+  expect(await itemsOf(run('mysql.query', { credential: 'mysql-tls', query }))).toEqual([{ v: 'TLSv1.3' }]);
+  await itemsOf(run('redis.set', { credential: 'redis-tls', key: 'a', value: 'b' }));
+  expect(secure[1].command('get', 'a')).toBe('b');
+});
+
+test('TLS is used where it is offered, and verified on request', async () => {
+  const data = join(postgres.folder, 'data');
+  makeCertificate(data);
   chownSync(join(data, 'server.key'), statSync(data).uid, statSync(data).gid);
   sqlOn.postgres('alter system set ssl = on');
   postgres.crash();
@@ -211,6 +232,8 @@ test('TLS is verified', async () => {
   const ask = (credential, query) => run('postgres.query', { credential, query });
   const isSecure = 'select ssl from pg_stat_ssl where pid = pg_backend_pid()';
   expect(await itemsOf(ask('signed', isSecure))).toEqual([{ ssl: true }]);
+  await add('unstated', 'postgres', login);
+  expect(await itemsOf(ask('unstated', isSecure))).toEqual([{ ssl: true }]);
   expect((await ask('unsigned', isSecure)).error.message).toMatch('no trusted TLS');
   const large = `select repeat('x', 1000000) from generate_series(1, 100)`;
   expect((await ask('signed', large)).error.message).toMatch('over the limit');

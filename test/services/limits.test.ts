@@ -1,7 +1,9 @@
 // Each input is past a limit, and goes to one real server with a small heap, which must refuse it and live on.
 
 import { once } from 'node:events';
+import { truncateSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { brotliCompressSync, constants, deflateSync, gzipSync } from 'node:zlib';
@@ -11,12 +13,17 @@ import yazl from 'yazl';
 import { type Api, createClient } from '../../src/api/v1/client.ts';
 import { MCP_TRIGGER } from '../../src/steps/mcp/answer.ts';
 import { describeFailure } from '../../src/workflow/error.ts';
+import { Dovecot, PASSWORD } from '../support/dovecot.ts';
 import { eventually, Masar } from '../support/masar.ts';
+import { Postgres, startMariadb, startRedis } from '../support/servers.ts';
 
 const MB = 1024 * 1024;
 const MOST_RESIDENT = 700 * MB;
 
 const masar = new Masar();
+const [dovecot, postgres] = [new Dovecot(), new Postgres()];
+let mariadb: Awaited<ReturnType<typeof startMariadb>>;
+let redis: Awaited<ReturnType<typeof startRedis>>;
 let api: Api;
 /** What the other system answers with: its headers, and its body or a function that gives one for each request. */
 let served = { headers: {}, body: '' };
@@ -34,6 +41,14 @@ beforeAll(async () => {
   masar.env.NODE_OPTIONS = '--max-old-space-size=256';
   await masar.start();
   api = createClient(masar.url, token.trim());
+  [mariadb, redis] = await Promise.all([startMariadb(), startRedis(), postgres.start(), dovecot.start()]);
+  for (const [kind, values] of Object.entries({
+    postgres: { port: postgres.port, user: 'masar', database: 'postgres' },
+    mysql: { port: mariadb.port, user: 'root', database: 'shop' },
+    redis: { port: new URL(redis.url).port },
+    imap: { port: dovecot.tlsPort, user: 'ops', password: PASSWORD, allowSelfSigned: true },
+  }))
+    await api('POST /credentials', { name: kind, kind, values: { host: '127.0.0.1', ...values } });
   const triggers = ['webhook', 'form', 'chat', MCP_TRIGGER].map((type) => ({
     name: type,
     type,
@@ -45,6 +60,8 @@ beforeAll(async () => {
 afterAll(async () => {
   service.close();
   await masar.dispose();
+  postgres.dispose();
+  await Promise.all([dovecot.dispose(), mariadb.stop(), redis.stop()]);
 });
 
 const list = (each, count) => `[${`${each},`.repeat(count - 1)}${each}]`;
@@ -140,8 +157,54 @@ const multipart = (part, count) =>
   `${`--b\r\nContent-Disposition: form-data; ${part}\r\n\r\nx\r\n`.repeat(count)}--b--\r\n`;
 const PARTS = 'multipart/form-data; boundary=b';
 
+const queried = (kind, query) => ran([{ type: `${kind}.query`, credential: kind, query, retry: 'none' }]);
+
+const mailOf = (parts) =>
+  `Content-Type: multipart/mixed; boundary=b\r\n\r\n${parts.map((part) => `--b\r\n${part}\r\n`).join('')}--b--\r\n`;
+const attached = (megabytes) =>
+  mailOf([`Content-Disposition: attachment\r\n\r\n${`${'x'.repeat(1022)}\r\n`.repeat(megabytes * 1024)}`]);
+
+async function received(mail) {
+  const id = `flow-${++flows}`;
+  await dovecot.as('ops', (client) => client.mailboxCreate(id).then(() => client.append(id, mail)));
+  const triggers = [{ name: 'In', type: 'mail', credential: 'imap', mailbox: id, existing: 'run' }];
+  expect(await imported('flow.json', { id, name: id, triggers, steps: [] }, true)).toBe('');
+  const { error, status } = await eventually(async () => {
+    const { data } = await api('GET /executions', { workflowId: id });
+    expect(data[0].status).toMatch(/failed|succeeded/);
+    return data[0];
+  });
+  return error?.message ?? status;
+}
+
+async function restored(damage) {
+  const [from, into] = [Masar.forTest(), Masar.forTest()];
+  const folder = `${from.data}-backup`;
+  await from.ok('variables', 'set', 'a', 'b');
+  await from.ok('backup', folder, '--with-key');
+  damage(folder);
+  into.env.NODE_OPTIONS = masar.env.NODE_OPTIONS;
+  return (await into.cli('restore', folder)).stderr;
+}
+
 // biome-ignore format: a table
 const CASES = [
+  ['a long mail', () => received(attached(65)), /the mail with UID 1 is over the limit of \d+ bytes/],
+  ['a mail of many attachments', () => received(mailOf(Array(100_000).fill('Content-Disposition: attachment\r\n\r\nx'))), /the mail with UID 1 .*(limit|allowed)/],
+  ['a mail of deep parts', () => received(numbered(100_000, (at) => `Content-Type: multipart/mixed; boundary=b${at}\r\n\r\n--b${at}\r\n`).join('')), /the mail with UID 1 .*(limit|allowed)/],
+  ['a mail of long text', () => received(`Subject: a\r\n\r\n${`${'x'.repeat(998)}\r\n`.repeat(60_000)}`), /limit/],
+  ['many rows from PostgreSQL', () => queried('postgres', 'select generate_series(1, 50000000)'), /^step "postgres.query".*over the limit of \d+ rows/],
+  ['wide rows from PostgreSQL', () => queried('postgres', `select ${numbered(1000, (at) => `null as c${at}`)} from generate_series(1, 100000)`), /^step "postgres.query".*over the limit/],
+  ['a long cell from PostgreSQL', () => queried('postgres', "select repeat('x', 300000000)"), /^step "postgres.query".*over the limit of \d+ bytes/],
+  ['a JSON cell of tiny objects', () => queried('postgres', "select ('[' || repeat('{},', 5000000) || '{}]')::json"), /^step "postgres.query".*the limit/],
+  ['many rows from MySQL', () => queried('mysql', 'select seq from seq_1_to_50000000'), /^step "mysql.query".*over the limit of \d+ rows/],
+  ['wide rows from MySQL', () => queried('mysql', `select ${numbered(1000, (at) => `null as c${at}`)} from seq_1_to_100000`), /^step "mysql.query".*over the limit/],
+  ['a JSON cell from MySQL', () => queried('mysql', "select json_compact(concat('[', repeat('{},', 5000000), '{}]')) as a"), /^step "mysql.query".*the limit/],
+  ['a long value from Redis', () => redis.command('setrange', 'a', `${300 * MB}`, 'x') && ran([{ type: 'redis.get', credential: 'redis', key: 'a', retry: 'none' }]), /^step "redis.get".*over the limit of \d+ bytes/],
+  ["a backup's long manifest", () => restored((folder) => truncateSync(join(folder, 'backup.json'), 400 * MB)), /backup.json is over the limit of \d+ bytes/],
+  ["a backup's long key", () => restored((folder) => truncateSync(join(folder, 'key'), 400 * MB)), /key is over the limit of \d+ bytes/],
+  ['a backup whose database is none', () => restored((folder) => truncateSync(join(folder, 'masar.db'), 50) || truncateSync(join(folder, 'masar.db'), 400 * MB)), /is damaged/],
+
   ['a long body', () => posted('text/plain', spaces(17)), /^413 the body is over the limit of 16777216 bytes/],
   ['a gzip body', () => posted('text/plain', gzipped(2000), { 'content-encoding': 'gzip' }), /^413 decompressed, the body is over the limit/],
   ['a brotli body', () => posted('text/plain', brotli(spaces(40)), { 'content-encoding': 'br' }), /^413 decompressed, the body is over the limit/],
@@ -231,6 +294,10 @@ test.each(CASES)('%s is refused', async (_name, attempt, refusal) => {
   await weigh();
   expect(told).toMatch(refusal);
   expect(resident).toBeLessThan(MOST_RESIDENT);
+});
+
+test('a mail with an attachment of 40 MB is taken', async () => {
+  expect(await received(attached(40))).toBe('succeeded');
 });
 
 test('the server still takes real work: 50,000 orders through three steps', async () => {

@@ -103,18 +103,20 @@ export async function startProgram(command, args, ask) {
   throw new Error(`${command} did not start: ${said}`);
 }
 
-export async function startRedis() {
+export async function startRedis(...options) {
   const port = String(await freePort());
   const command = (...words) =>
     execFileSync('redis-cli', ['-p', port, ...words], { encoding: 'utf8', stdio: 'pipe' }).trim();
-  const stop = await startProgram('redis-server', ['--port', port, '--bind', '127.0.0.1', '--save', ''], () =>
-    command('ping'),
+  const stop = await startProgram(
+    'redis-server',
+    ['--port', port, '--bind', '127.0.0.1', '--save', '', ...options],
+    () => command('ping'),
   );
   return { url: `redis://127.0.0.1:${port}`, command, stop };
 }
 
 /** With an empty database named `shop`, and the user `root` with no password. */
-export async function startMariadb() {
+export async function startMariadb(...options) {
   const port = await freePort();
   const data = mkdtempSync(join(tmpdir(), 'masar-mariadb-'));
   const own = ['--no-defaults', `--datadir=${data}`, `--user=${userInfo().username}`];
@@ -128,7 +130,14 @@ export async function startMariadb() {
     }).trim();
   const end = await startProgram(
     existsSync('/usr/sbin/mariadbd') ? '/usr/sbin/mariadbd' : 'mariadbd',
-    [...own, `--port=${port}`, '--bind-address=127.0.0.1', `--socket=${data}/socket`, '--character-set-server=utf8mb4'],
+    [
+      ...own,
+      ...options,
+      `--port=${port}`,
+      '--bind-address=127.0.0.1',
+      `--socket=${data}/socket`,
+      '--character-set-server=utf8mb4',
+    ],
     () => run('-e', 'create database shop'),
   );
   const stop = () => end().then(() => rmSync(data, { recursive: true, force: true }));

@@ -5,9 +5,11 @@ const server = {
   host: filled,
   password: filled.optional(),
   tls: z
-    .enum(['auto', 'verified', 'unverified', 'off'])
+    .enum(['auto', 'verified', 'unverified', 'offered', 'off'])
     .default('auto')
-    .describe('`auto` is `verified` for a public address or with a `ca`, and otherwise `off`.'),
+    .describe(
+      '`auto` is `verified` for a public address or with a `ca`, and otherwise `offered`: unverified TLS if the server has it.',
+    ),
   ca: filled.optional().describe("The certificate that the server's is signed with, as PEM."),
   certificate: filled.optional().describe("Masar's own certificate, as PEM, for a server that asks for one."),
   privateKey: filled.optional().describe('The key of that certificate, as PEM.'),

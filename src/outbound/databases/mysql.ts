@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import mysql from 'mysql2';
-import { type Json, type JsonObject, plainJson, valueAt } from '../../workflow/json.ts';
+import { type Json, type JsonObject, jsonOrText, plainJson, valueAt } from '../../workflow/json.ts';
 import type { ColumnKind, Statement, StatementResult } from './request.ts';
-import type { Driver, Session } from './session.ts';
+import type { Driver, Session, Tally } from './session.ts';
 
 const { DATE, DATETIME, TIMESTAMP, NEWDECIMAL, FLOAT } = mysql.Types;
 const KINDS: Record<number, ColumnKind> = {
@@ -34,6 +34,7 @@ export const driver: Driver = {
       charset: 'utf8mb4',
       connectTimeout: 0,
       dateStrings: true,
+      jsonStrings: true,
       supportBigNumbers: true,
       maxPreparedStatements: 100,
     });
@@ -43,6 +44,8 @@ export const driver: Driver = {
     );
     return sessionOn(connection);
   },
+  negotiatesTls: true,
+  wantsOtherWay: (error) => /^HANDSHAKE_(NO_SSL_SUPPORT|SSL_ERROR)$/.test(String(valueAt(error, ['code']))),
   refusal(error) {
     const number = Number(valueAt(error, ['errno']));
     if (!valueAt(error, ['sqlMessage']) || NO_VERDICT.includes(number)) return undefined;
@@ -59,14 +62,14 @@ function sessionOn(connection: mysql.Connection): Session {
       await plain.query(reads ? 'start transaction read only' : 'start transaction');
       return reads || undoesAll === true;
     },
-    run: (statement, onRow) => run(connection, statement, onRow),
+    run: (statement, tally) => run(connection, statement, tally),
     commit: () => plain.query('commit').then(() => undefined),
     // The warning is that a table could not be rolled back.
     rollback: async () => (await plain.query<mysql.ResultSetHeader>('rollback'))[0].warningStatus === 0,
   };
 }
 
-function run(connection: mysql.Connection, { parts, values }: Statement, onRow: () => void): Promise<StatementResult> {
+function run(connection: mysql.Connection, { parts, values }: Statement, tally: Tally): Promise<StatementResult> {
   const text = parts.join('?');
   const query = values.length > 0 ? connection.execute(text, values.map(bound)) : connection.query(text);
   const result: StatementResult = {};
@@ -83,11 +86,15 @@ function run(connection: mysql.Connection, { parts, values }: Statement, onRow: 
     });
     query.on('result', (row: mysql.RowDataPacket) => {
       if (!columns) return void Object.assign(result, { affectedRows: row.affectedRows, insertId: row.insertId });
-      // A prepared statement gives 1.1 as 1.100000023841858.
-      for (const { name, columnType } of columns)
-        if (columnType === FLOAT && row[name]) row[name] = Number(row[name].toPrecision(7));
+      for (const { name, columnType, extendedFormat } of columns) {
+        const cell = row[name];
+        // A prepared statement gives 1.1 as 1.100000023841858.
+        if (columnType === FLOAT && cell) row[name] = Number(cell.toPrecision(7));
+        else if ((columnType === mysql.Types.JSON || extendedFormat === 'json') && typeof cell === 'string')
+          row[name] = tally.admits(cell) ? jsonOrText(cell) : null;
+      }
       result.rows?.push(row as JsonObject);
-      onRow();
+      tally.row(columns.length);
     });
     query.on('error', reject).on('end', () => resolve(plainJson(result)));
   });

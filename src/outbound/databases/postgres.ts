@@ -1,10 +1,11 @@
 import pg from 'pg';
+import { messageOf } from '../../workflow/error.ts';
 import type { Json, JsonObject } from '../../workflow/json.ts';
 import { plainJson } from '../../workflow/json.ts';
 import type { ColumnKind, Statement, StatementResult } from './request.ts';
-import type { Driver, Session } from './session.ts';
+import type { Driver, Session, Tally } from './session.ts';
 
-const { INT8, NUMERIC, DATE, TIMESTAMP } = pg.types.builtins;
+const { INT8, NUMERIC, DATE, TIMESTAMP, TEXT, VARCHAR } = pg.types.builtins;
 const KINDS: Record<number, ColumnKind> = { [INT8]: 'exact', [NUMERIC]: 'exact', [DATE]: 'date', [TIMESTAMP]: 'time' };
 const TEXT_LIST = 1009;
 /** Lists of times, dates and decimals, which the library would shift to this machine's zone, or round. */
@@ -15,10 +16,14 @@ const TEMPORARY = /^(40001|40P01|53|55P03|57014|57P03)/;
 const NO_VERDICT = /^(08(?!P01)|57P0[1245]|40003|58|XX)/;
 const TYPE_UNKNOWN = '42P18';
 
-const types = {
-  getTypeParser: (type: number) =>
-    type in KINDS ? String : pg.types.getTypeParser(EXACT_LISTS.includes(type) ? TEXT_LIST : type),
-} as pg.CustomTypesConfig;
+function typesWithin(tally: Tally): pg.CustomTypesConfig {
+  const getTypeParser = (type: number): ((text: string) => unknown) => {
+    if (type in KINDS || type === TEXT || type === VARCHAR) return String;
+    const parse = pg.types.getTypeParser(EXACT_LISTS.includes(type) ? TEXT_LIST : type);
+    return (text) => (/^\s*[[{]/.test(text) && !tally.admits(text) ? null : parse(text));
+  };
+  return { getTypeParser } as pg.CustomTypesConfig;
+}
 
 export const driver: Driver = {
   async open(socket, { host, port, database, user, password = '' }, tls) {
@@ -28,7 +33,6 @@ export const driver: Driver = {
       host,
       port,
       user,
-      types,
       database: String(database),
       // As a function, so that an empty one is not looked for in this machine's environment.
       password: () => password,
@@ -39,6 +43,8 @@ export const driver: Driver = {
     await client.on('error', () => {}).connect();
     return sessionOn(client);
   },
+  negotiatesTls: true,
+  wantsOtherWay: (error) => /not support SSL|SSL routines|pg_hba.*SSL (encryption|on)/.test(messageOf(error)),
   refusal(error) {
     if (!(error instanceof pg.DatabaseError) || NO_VERDICT.test(error.code ?? '')) return undefined;
     return TEMPORARY.test(error.code ?? '') ? 'temporary' : 'permanent';
@@ -78,15 +84,20 @@ function sessionOn(client: pg.Client): Session {
       await client.query(`begin${reads ? ' read only' : ''}; set local statement_timeout = ${Math.ceil(withinMs)}`);
       return true;
     },
-    async run(statement, onRow) {
+    async run(statement, tally) {
       const text = textOf(statement);
       // The extended protocol takes one statement and no more, whatever was made of the text on the way here.
-      const config = { text, values: await bound(text, statement.values), queryMode: 'extended' };
+      const config = {
+        text,
+        values: await bound(text, statement.values),
+        types: typesWithin(tally),
+        queryMode: 'extended',
+      };
       const { rows, fields, rowCount } = await new Promise<pg.QueryResult>((resolve, reject) => {
         const query = client.query(new pg.Query(config));
         query.on('row', (row, result) => {
           result?.rows.push(row);
-          onRow();
+          tally.row(result?.fields.length ?? 0);
         });
         query.on('error', reject).on('end', resolve as never);
       });

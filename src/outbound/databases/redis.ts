@@ -25,6 +25,8 @@ export const driver: Driver = {
       disableClientInfo: true,
     });
     await client.on('error', () => {}).connect();
+    // A port that wants TLS hangs up on this, before any password has gone to it in the clear.
+    if (!tls) await client.ping().catch((error) => (driver.refusal(error) ? undefined : Promise.reject(error)));
     if (password) await client.call('auth', ...(user ? [user] : []), password);
     if (database) await client.call('select', database);
 
@@ -55,6 +57,8 @@ export const driver: Driver = {
       },
     };
   },
+  negotiatesTls: false,
+  wantsOtherWay: (error) => !driver.refusal(error),
   refusal(error) {
     if (!(error instanceof Error) || error.name !== 'ReplyError') return undefined;
     return TEMPORARY.test(error.message) ? 'temporary' : 'permanent';

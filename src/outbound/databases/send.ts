@@ -62,16 +62,20 @@ export class Databases {
     }
   }
 
-  private async open(driver: Driver, server: Server, withinMs: number): Promise<Connection> {
+  private async open(driver: Driver, server: Server, withinMs: number, hasTried = false): Promise<Connection> {
     const socket = await openSocket(this.reach, server, withinMs);
     // An idle connection may break at any time, and the pool then passes it over.
     socket.setNoDelay(true).on('error', () => {});
     const watch = new Watch(socket, withinMs);
+    const mode = modeOf(server, socket);
+    const withTls = mode === 'offered' ? driver.negotiatesTls !== hasTried : mode !== 'off';
     try {
-      const session = await watch.over(driver.open(socket, server, tlsFor(server, socket)));
+      const session = await watch.over(driver.open(socket, server, withTls ? tlsFor(server, mode) : undefined));
       return { socket, session, openedAt: performance.now() };
     } catch (error) {
       socket.destroy();
+      if (mode === 'offered' && !hasTried && driver.wantsOtherWay(error))
+        return this.open(driver, server, withinMs, true);
       throw error;
     } finally {
       watch.end();
@@ -79,10 +83,14 @@ export class Databases {
   }
 }
 
-function tlsFor(server: Server, { remoteAddress = '' }: Socket): ConnectionOptions | undefined {
-  const { tls, host, ca, certificate: cert, privateKey: key } = server;
-  if (tls === 'off' || (tls === 'auto' && !ca && ipaddr.process(remoteAddress).range() !== 'unicast')) return undefined;
-  return { host, servername: isIP(host) ? undefined : host, ca, cert, key, rejectUnauthorized: tls !== 'unverified' };
+/** A server inside the house seldom has a certificate that could be verified. */
+function modeOf({ tls, ca }: Server, { remoteAddress = '' }: Socket): Server['tls'] {
+  if (tls !== 'auto') return tls;
+  return ca || ipaddr.process(remoteAddress).range() === 'unicast' ? 'verified' : 'offered';
+}
+
+function tlsFor({ host, ca, certificate: cert, privateKey: key }: Server, mode: Server['tls']): ConnectionOptions {
+  return { host, servername: isIP(host) ? undefined : host, ca, cert, key, rejectUnauthorized: mode === 'verified' };
 }
 
 function unreached(error: unknown, driver: Driver, host = 'the database'): Outcome {

@@ -3,21 +3,24 @@ import type { Outcome, Sending } from '../../engine/ports.ts';
 import { MasarError, messageOf } from '../../workflow/error.ts';
 import { type Json, valueAt } from '../../workflow/json.ts';
 import { limitOf, limits } from '../../workflow/limits.ts';
+import { measureJson } from '../../workflow/size.ts';
 import { requireClaim } from '../unsent.ts';
 import type { Connection } from './pool.ts';
 import type { DatabaseRequest } from './request.ts';
-import type { Driver } from './session.ts';
+import type { Driver, Tally } from './session.ts';
 
 const WEIGH_EVERY_MS = 20;
 
 /** Ends a connection that stays silent or says too much. Drivers do not always tell of one that has closed. */
-export class Watch {
+export class Watch implements Tally {
   private readonly socket: Socket;
   private readonly readBefore: number;
   private readonly timers: NodeJS.Timeout[];
   private failure: Error | undefined;
   private interrupt: ((error: Error) => void) | undefined;
   private rows = 0;
+  private cells = 0;
+  private values = 0;
 
   constructor(socket: Socket, withinMs: number) {
     this.socket = socket.once('close', this.closed);
@@ -36,9 +39,19 @@ export class Watch {
     });
   }
 
-  readonly onRow = (): void => {
-    if (++this.rows === limits.rowsRead + 1) this.tooLarge(limitOf('rowsRead', 'rows'));
-  };
+  row(cells: number): void {
+    this.cells += cells;
+    if (++this.rows > limits.rowsRead) this.tooLarge(limitOf('rowsRead', 'rows'));
+    else if (this.cells > limits.cells) this.tooLarge(limitOf('cells', 'cells'));
+  }
+
+  admits(text: string): boolean {
+    const { depth, values } = measureJson(text);
+    this.values += values;
+    if (this.values > limits.values) this.tooLarge(limitOf('values', 'values'));
+    else if (depth > limits.nesting) this.tooLarge(limitOf('nesting', 'levels of nesting'));
+    return !this.failure;
+  }
 
   end(): void {
     this.socket.off('close', this.closed);
@@ -87,7 +100,7 @@ export async function transact(
     exposed = !held;
     for (const statement of statements) {
       try {
-        const result = await watch.over(session.run(statement, watch.onRow));
+        const result = await watch.over(session.run(statement, watch));
         if (statement.ifNoRow && valueAt(result, ['affectedRows']) === 0)
           throw new MasarError('no-such-row', statement.ifNoRow);
         results.push(result);

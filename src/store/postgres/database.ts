@@ -7,6 +7,7 @@ import { migrate } from '../migrations/index.ts';
 import { rows, runInTurn, type Work } from '../work.ts';
 import { statementFor } from './dialect.ts';
 import { writeAll } from './journal-writer.ts';
+import { withOfferedTls } from './offered-tls.ts';
 import { type Connection, Pool } from './pool.ts';
 import { typedQueries } from './typed-queries.ts';
 
@@ -37,7 +38,7 @@ export class PostgresDatabase implements Database {
   static async open(url: string): Promise<PostgresDatabase> {
     if (!/^postgres(ql)?:\/\//.test(url))
       throw new MasarError('bad-setting', 'a database is named by a URL such as postgres://user:password@host/masar');
-    const database = new PostgresDatabase(url);
+    const database = new PostgresDatabase(await withOfferedTls(url));
     try {
       await database.requireDurable();
       await migrate(database.queries);

@@ -7,6 +7,7 @@ import { MasarError, messageOf } from '../../workflow/error.ts';
 
 const SILENCE_MS = 60_000;
 const IDLE_AFTER_MS = 100;
+const THIS_MACHINE = /^(?:localhost|127(?:\.\d+){3}|::1)$/;
 
 export type Login = Credential<'imap'>['values'];
 
@@ -28,7 +29,7 @@ export class Mailbox {
   async connect(path: string, readOnly: boolean, on: { mail(): void; close(): void }): Promise<void> {
     const { ImapFlow } = await import('imapflow');
     if (this.closed) throw new Error('the connection was closed');
-    const { host, port, secure, user, password, allowSelfSigned } = this.login;
+    const { host, port, secure, user, password, allowSelfSigned, startTls } = this.login;
     // The credential spells the host out, so it may be private. Link-local addresses are refused as everywhere.
     const guard = { rules: new AddressRules([]), network: realNetwork, spelledOut: true, verifyTls: !allowSelfSigned };
     if (isIP(host)) guard.rules.check(host, host, true);
@@ -38,6 +39,8 @@ export class Mailbox {
       host,
       port,
       secure,
+      // Anyone on the way can strike the offer of STARTTLS, so only this machine gets a password without it.
+      doSTARTTLS: secure || (startTls && THIS_MACHINE.test(host)) ? undefined : startTls,
       tls,
       auth: { user, pass: password },
       logger: false,

@@ -11,7 +11,7 @@ function login(kind: string, data: Data, secure: boolean, usual: Data): Translat
     certificate: pem(data.clientCertificate),
     privateKey: pem(data.clientPrivateKey),
   };
-  return { kind, written: { host, port, database, user, password, tls: secure ? trust : 'off', ...keys } };
+  return { kind, written: { host, port, database, user, password, tls: secure ? trust : 'offered', ...keys } };
 }
 
 export const DATABASES: Record<string, Translate> = {
