@@ -144,22 +144,28 @@ test('erasing removes every execution that holds the value anywhere, and leaves 
   expect(onDisk()).not.toMatch(/[^t]omar@example/i);
 });
 
-test('erasing looks inside files, packed or not', async () => {
+test('erasing looks inside files, packed or not, and names those that it cannot', async () => {
   const { blobs } = masar.installation;
   const text = `${'x'.repeat(65_530)} hana@example.org`;
   const contents = [Buffer.from(text), Buffer.from(text, 'utf16le'), gzipSync(text), gzipSync('somebody else')];
+  contents.push(Buffer.from('\x89PNG\r\n', 'latin1'), gzipSync(gzipSync(text)), Buffer.from('PK\x03\x04 cut short'));
   const files = await Promise.all(contents.map((content) => blobs.put(content, {})));
   const ids = await stored(
     'uploads',
     files.map((data) => ({ json: {}, files: { data } })),
   );
-  const holders = [];
-  for (let scan = { next: 0 }; scan.next !== null; holders.push(...scan.ids))
+  const [holders, unread] = [[], []];
+  for (let scan = { next: 0 }; scan.next !== null; holders.push(...scan.ids) + unread.push(...scan.unread))
     scan = await scanFor(masar.installation, 'hana@example.org', scan.next);
   expect(holders).toEqual(ids.slice(0, 3));
+  expect(unread.map(({ id, kind }) => [ids.indexOf(id), kind.split(',')[0]])).toEqual([
+    [4, 'pictures'],
+    [5, 'locked'],
+    [6, 'locked'],
+  ]);
 });
 
-test('erasing reaches tables, state and chat memory, and leaves other people be', async () => {
+test('erasing reaches tables, state, chat memory and event ids, and leaves other people be', async () => {
   const { queries } = masar.installation;
   const [sami, nour] = ['Sami', 'Nour'].map((name) => ({ name, email: `${name}@example.net` }));
   const columns = Object.keys(sami).map((name) => ({ name, type: 'string' }));
@@ -172,12 +178,17 @@ test('erasing reaches tables, state and chat memory, and leaves other people be'
     ['memory', 's1', [{ content: `I am ${sami.email}` }, { content: 'and I am ill' }]],
   ];
   for (const [scope, name, value] of kept) await writeValue(queries, { workflow_id: 'crm', scope, name }, value);
+  await stored(
+    'signups',
+    [sami, nour].map(({ email }) => ({ json: {}, delivery: { eventId: `new-${email}` } })),
+  );
 
   const erase = (dryRun) => eraseKept(masar.installation, 'sami@example.net', dryRun);
   const places = await erase(true);
   expect(places).toEqual([
     { place: 'the state of workflow crm', count: 2 },
     { place: 'the chat memory of workflow crm', count: 1 },
+    { place: 'the event ids of workflow signups', count: 1 },
     { place: 'the table "people"', count: 1 },
   ]);
   expect([await erase(false), await erase(true)]).toEqual([places, []]);

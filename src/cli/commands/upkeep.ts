@@ -1,10 +1,12 @@
 import type { Command } from 'commander';
 import type { Api } from '../../api/v1/client.ts';
-import { inBatches } from '../../workflow/collections.ts';
+import { groupBy, inBatches } from '../../workflow/collections.ts';
 import { limits } from '../../workflow/limits.ts';
 import { call, withApi } from '../api.ts';
 import { notBlank } from '../options.ts';
 import { complain, print, tell } from '../output.ts';
+
+const MOST_NAMED = 100;
 
 export function addUpkeepCommands(executions: Command): void {
   executions
@@ -43,13 +45,26 @@ export function addUpkeepCommands(executions: Command): void {
 
 async function scan(api: Api, value: string): Promise<string[]> {
   const found = new Set<string>();
+  const unseen = new Map<string, string>();
   for (let from: number | undefined; ; ) {
-    const { ids, next, share } = await api('POST /executions/scan', { value, from });
+    const { ids, unread, next, share } = await api('POST /executions/scan', { value, from });
     for (const id of ids) found.add(id);
-    if (next === null) return [...found];
+    for (const { id, kind } of unread) unseen.set(id, kind);
+    if (next === null) break;
     tell(`Read ${Math.floor(share * 100)}% of the record`);
     from = next;
   }
+  for (const [kind, all] of groupBy(
+    [...unseen].filter(([id]) => !found.has(id)),
+    ([, kind]) => kind,
+  )) {
+    const named = all.slice(0, MOST_NAMED).map(([id]) => id);
+    tell(
+      `Not looked into: ${kind} in ${all.length} execution(s): ${named.join(' ')}${all.length > MOST_NAMED ? ' …' : ''}`,
+    );
+  }
+  tell('Not looked into: backups, the --files folder, and other systems. After a restore, erase again.');
+  return [...found];
 }
 
 async function erase(api: Api, chosen: string[]): Promise<void> {

@@ -11,53 +11,72 @@ const HANDLE = /"blob":"([\da-f]{64})"(?:,"size":(\d+))?/g;
 /** Longer than any value in any spelling, so that one which spans two chunks is found. */
 const OVERLAP = 10_000;
 
+/** By their first bytes: pictures, sound and film, and what is packed in a way that Masar does not open. */
+const MEDIA = /^(?:\x89PNG|\xff\xd8\xff|GIF8|RIFF|II\*\0|MM\0\*|ID3|OggS|.{4}ftyp)/s;
+const PACKED = /^(?:PK\cC\cD|.\x8b[\b]|.{257}ustar|7z\xbc\xaf|Rar!|BZh\d|\xfd7zXZ|\x28\xb5\x2f\xfd)/s;
+
+/** Of files that may hold the value where it cannot be seen. */
+export const UNREAD = ['pictures, scans or recordings', 'locked, damaged or nested files'] as const;
+export type Unread = (typeof UNREAD)[number];
+const [PICTURES, CLOSED] = UNREAD;
+
+type Verdict = boolean | Unread;
+
 export class FileScan {
   private readonly reach: FileReach;
   private readonly holds: Matcher;
-  private readonly verdicts = new Map<string, boolean>();
+  private readonly verdicts = new Map<string, Verdict>();
 
   constructor(reach: FileReach, holds: Matcher) {
     this.reach = reach;
     this.holds = holds;
   }
 
-  /** Whether a file that these entries of a journal name holds the value. */
-  async anyNamedIn(entries: string[]): Promise<boolean> {
+  /** Whether a file that these entries of a journal name holds the value, or else why that cannot be told. */
+  async anyNamedIn(entries: string[]): Promise<Verdict> {
+    let verdict: Verdict = false;
     for (const [, blob = '', size = 0] of entries.join().matchAll(HANDLE)) {
-      if (!this.verdicts.has(blob))
-        this.verdicts.set(blob, await this.inFile({ blob, size: Number(size) } as FileHandle));
-      if (this.verdicts.get(blob)) return true;
+      const own = this.verdicts.get(blob) ?? (await this.inFile({ blob, size: Number(size) } as FileHandle));
+      this.verdicts.set(blob, own);
+      if (own === true) return true;
+      verdict ||= own;
     }
-    return false;
+    return verdict;
   }
 
-  private async inFile(file: FileHandle): Promise<boolean> {
+  private async inFile(file: FileHandle): Promise<Verdict> {
     const { blobs } = this.reach;
     if (!(await blobs.has(file.blob))) return false;
-    // Most files are neither a PDF nor an archive, and a damaged or locked one shows no more than its bytes.
-    return (await this.inBytes(blobs.stream(file))) || this.inParts(file).catch(() => false);
+    const verdict = await this.inBytes(blobs.stream(file));
+    return verdict === CLOSED ? this.inParts(file).catch(() => CLOSED) : verdict;
   }
 
-  private async inParts(file: FileHandle): Promise<boolean> {
+  private async inParts(file: FileHandle): Promise<Verdict> {
     const { blobs, converter } = this.reach;
     if ((await startOf(blobs, file)).startsWith('%PDF-')) {
       const order = { password: undefined, maxPages: 0 };
       const { pages } = await blobs.withPath(parseable(file), (path) => converter.run('readPdf', { ...order, path }));
-      return pages.some(this.holds);
+      return pages.some(this.holds) || (pages.some((page) => !page.trim()) && PICTURES);
     }
-    for await (const { path, content } of entriesOf(blobs, file))
-      if (this.holds(path) || (await this.inBytes(content))) return true;
-    return false;
+    let verdict: Verdict = false;
+    for await (const { path, content } of entriesOf(blobs, file)) {
+      const own = this.holds(path) || (await this.inBytes(content));
+      if (own === true) return true;
+      verdict ||= own;
+    }
+    return verdict;
   }
 
-  private async inBytes(content: AsyncIterable<Buffer>): Promise<boolean> {
+  private async inBytes(content: AsyncIterable<Buffer>): Promise<Verdict> {
     const decoder = new TextDecoder();
-    let text = '';
+    let [start, text] = ['', ''];
     for await (const chunk of content) {
+      start ||= chunk.toString('latin1', 0, 512);
       // Without its zeros, Latin text in UTF-16 reads as it does in UTF-8.
       text = text.slice(-OVERLAP) + decoder.decode(chunk, { stream: true }).replaceAll('\0', '');
       if (this.holds(text)) return true;
     }
-    return false;
+    if (PACKED.test(start) || start.startsWith('%PDF-')) return CLOSED;
+    return MEDIA.test(start) && PICTURES;
   }
 }

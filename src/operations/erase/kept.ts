@@ -66,6 +66,12 @@ async function shelvesOf({ queries, cipher }: Workplace, holds: Matcher): Promis
       texts: ({ payload }) => (payload ? [cipher.open(payload)] : []),
       placeOf: ({ name }) => `the waiting messages "${name}"`,
     },
+    {
+      table: 'deliveries',
+      key: ['workflow_id', 'trigger_name', 'event_id'],
+      texts: (row) => cells(row, ['event_id']),
+      placeOf: (row) => `the event ids of workflow ${row.workflow_id}`,
+    },
     ...(await listTables(queries)).map(({ name, storage, columns }) => ({
       table: storage,
       key: ['id'],

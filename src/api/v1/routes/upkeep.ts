@@ -1,6 +1,8 @@
 // Erasing on request, and releasing after a restore.
+
 import { z } from 'zod';
 import { eraseExecutions, scanFor } from '../../../operations/erase/executions.ts';
+import { UNREAD } from '../../../operations/erase/files.ts';
 import { eraseKept } from '../../../operations/erase/kept.ts';
 import { releaseHeld } from '../../../store/hold.ts';
 import { limits } from '../../../workflow/limits.ts';
@@ -21,6 +23,9 @@ export const upkeepRoutes = [
       from: z.int().optional().describe('The `next` of the call before.'),
     }),
     output: changed.extend({
+      unread: z
+        .array(z.object({ id: z.string(), kind: z.enum(UNREAD) }))
+        .describe('Executions with a file that could not be looked into.'),
       next: z.int().nullable(),
       share: z.number().describe('How much has been read, up to 1.'),
     }),
@@ -41,7 +46,7 @@ export const upkeepRoutes = [
 
   defineRoute({
     endpoint: 'POST /state/erase',
-    summary: 'Remove what holds a value from tables, state, chat memory, passages and waiting messages',
+    summary: 'Remove what holds a value from tables, state, chat memory, passages, waiting messages and event ids',
     permission: 'instance:manage',
     input: z.strictObject({
       value: z.string().max(1000),
