@@ -3,9 +3,6 @@ name: Form to spreadsheet
 description: Keeps one row for each guest who signs up.
 owner: events@example.com
 deputy: office@example.com
-settings:
-  # A sheet has no locks, so two answers from one address take turns.
-  concurrency: { key: "{{ $json.email.toLowerCase() }}" }
 triggers:
   - name: Sign-up
     type: form

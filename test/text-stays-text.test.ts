@@ -19,9 +19,13 @@ async function sent(step, v = LINES, settings = {}) {
   const service = await startService(() => ({ ok: true, result: {}, data: {}, value: [], issues: [], isLast: true }));
   const credential = `login-${service.url}`;
   const [family] = step.type.split('.');
-  const kind = { telegram: 'path', discord: 'header' }[family] ?? 'bearer';
+  const kind =
+    { telegram: 'path', discord: 'header', trello: 'header', gmail: 'oauth2', x: 'oauth2' }[family] ?? 'bearer';
   const written = {
-    ...(kind === 'header' ? { name: 'Authorization', value: 'Bot a' } : { token: 'secret-token' }),
+    ...({
+      header: { name: 'Authorization', value: 'Bot a' },
+      oauth2: { tokenUrl: service.url, clientId: 'a', accessToken: 'secret-token' },
+    }[kind] ?? { token: 'secret-token' }),
     baseUrl: service.url,
   };
   await addCredential(masar.server.installation, { name: credential, kind, owner: 'test', written });
@@ -40,6 +44,10 @@ async function sent(step, v = LINES, settings = {}) {
 }
 
 const http = (options) => ({ type: 'http', method: 'POST', url: '/', ...options });
+const slack = (content) => ({ type: 'slack.send', channel: 'C1', ...content });
+const section = (text) => ({ type: 'section', text: { type: 'mrkdwn', text } });
+const [LOUD, QUIET] = ['<!channel> @here <http://a|b>', '&lt;!channel&gt; @\u200bhere &lt;http://a|b&gt;'];
+const github = (body) => ({ type: 'github.comment', owner: 'a', repository: 'b', number: 1, body });
 const telegram = (format, text) => ({ type: 'telegram.send', chat: 1, format, text });
 
 // biome-ignore format: a table
@@ -58,6 +66,16 @@ test.each([
   ['a mail', { type: 'sendgrid.send', from: 'a@example.com', to: 'b@example.com', subject: 'Hi', html: `<p>${V}</p>` }, '<a&b>', { json: { content: [{ value: '<p>&lt;a&amp;b&gt;</p>' }] } }],
   ['a mail that is one expression', { type: 'sendgrid.send', from: 'a@example.com', to: 'b@example.com', subject: 'Hi', html: `${V}\n` }, '<b>1</b>', { json: { content: [{ value: '<b>1</b>\n' }] } }],
   ['Slack', { type: 'slack.send', channel: 'C1', markup: true, mentions: true, text: `<@U1> *New:* ${V}` }, '<!channel> <http://a|b>', { json: { text: '<@U1> *New:* &lt;!channel&gt; &lt;http://a|b&gt;' } }],
+  ['Slack blocks', slack({ blocks: [section(`<@U1> ${V}`), section(V), section('{{ raw($json.v) }}'), { type: 'button', value: V }] }), LOUD, { json: { blocks: [section(`<@U1> ${QUIET}`), section(QUIET), section(LOUD), { value: LOUD }] } }],
+  ['Slack blocks as JSON text', slack({ blocks: JSON.stringify([section(`"${V}"`), { type: 'button', value: V }, section(0)]).replace(':0', ':{{ JSON.stringify($json.v) }}') }), LOUD, { json: { blocks: [section(`"${QUIET}"`), { value: LOUD }, section(QUIET)] } }],
+  ['Slack attachments', slack({ attachments: [{ text: V, fields: [{ value: V }], title_link: V }] }), LOUD, { json: { attachments: [{ text: QUIET, fields: [{ value: QUIET }], title_link: LOUD }] } }],
+  ['GitHub', github(V), '@a/team fixes #1 ![x](https://a.test/b_c) a@b.test\n# A', { json: { body: '@\u200ba/team fixes #\u200b1 !\\[x\\](https://a.test/b_c) a@b.test\n\\# A' } }],
+  ['GitHub, in code and a link', github(`@ops [a](https://a.test/${V}) \`${V}\`\n\`\`\`\n${V}\n\`\`\``), '```) *', { json: { body: '@ops [a](https://a.test/%60%60%60%29%20%2a) `ˋˋˋ) *`\n```\n\u200b```) *\n```' } }],
+  ['X', { type: 'x.post', text: `@us: ${V}` }, '@them', { json: { text: '@us: @\u200bthem' } }],
+  ["Gmail's search", { type: 'gmail.search', search: `subject:${V}` }, 'a" OR from:b', { query: { q: '(subject:"a  OR from:b")' } }],
+  ['Trello', { type: 'trello.comment', card: 'c', text: `**New:** ${V}` }, '@board [a](b)', { json: { text: '**New:** @\u200bboard \\[a\\](b)' } }],
+  ['Jira', { type: 'jira.comment', issue: 'A-1', text: `*New:* ${V} {code}${V}{code}` }, '[~ali] {code} A-2', { json: { body: '*New:* \\[\\~ali\\] \\{code\\} A-2 {code}[~ali] {\u200bcode} A-2{code}' } }],
+  ['a Discord embed', { type: 'discord.send', channel: '1', embeds: [{ description: V, url: V }] }, '[a](b)', { json: { embeds: [{ description: '\\[a\\](b)', url: '[a](b)' }] } }],
   ['Discord', { type: 'discord.send', channel: '1', markup: true, mentions: true, text: `**New:** ${V}` }, '@everyone [a](b)', { json: { content: '**New:** @\u200beveryone \\[a\\](b)' } }],
   ['Telegram HTML', telegram('HTML', `<b>${V}</b>`), 'a<b & c', { json: { text: '<b>a&lt;b &amp; c</b>' } }],
   ['Telegram Markdown', telegram('Markdown', `${V} _${V}_`), 'a_b*', { json: { text: 'a\\_b\\* _a_\\__b*_' } }],

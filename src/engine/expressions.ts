@@ -12,6 +12,7 @@ export interface Scope {
     /** How long its executions are kept. */
     readonly retention?: number;
     readonly monthFirst?: boolean;
+    readonly requiresFields?: boolean;
     /** Most errors in expressions give an empty value and a line in the log, instead of failing the step. */
     readonly swallowExpressionErrors: boolean;
   };
@@ -52,6 +53,12 @@ export interface Template {
 }
 
 export interface Expressions {
+  compile(tree: JsonObject, rules?: TemplateRules): Template;
+}
+
+export interface TemplateRules {
   /** Values among the text of a field that has a language are written so that they stay text. */
-  compile(tree: JsonObject, languageOf?: (field: string) => Language | undefined): Template;
+  languageOf?: (field: string) => Language | undefined;
+  /** To pass on a field of the data that is not there is an error. */
+  requiresFields?: boolean | undefined;
 }

@@ -48,7 +48,7 @@ export class Options {
     written: JsonObject,
     declaration: Declaration,
     expressions: Expressions,
-    { verbatimValues = false } = {},
+    { verbatimValues = false, requiresFields = false } = {},
   ) {
     this.written = written;
     const languageOf = (field: string): Language | undefined =>
@@ -60,7 +60,7 @@ export class Options {
       if (upFront === written) upFront = structuredClone(written);
       const [holder, key] = [valueAt(upFront, path.slice(0, -1)), String(path.at(-1))];
       if (!isObject(holder) || holder[key] === undefined) continue;
-      this.deferred.set(field, expressions.compile({ [field]: holder[key] }, languageOf));
+      this.deferred.set(field, expressions.compile({ [field]: holder[key] }, { languageOf }));
       delete holder[key];
     }
     const tree: JsonObject = {};
@@ -79,7 +79,8 @@ export class Options {
         this.fixed[name] = schema.parse(value);
       }
     }
-    this.template = this.changing.length > 0 ? expressions.compile(tree, languageOf) : undefined;
+    const rules = { languageOf, requiresFields: requiresFields && !declaration.testsFields };
+    this.template = this.changing.length > 0 ? expressions.compile(tree, rules) : undefined;
   }
 
   /** Evaluates the expressions for the first `count` items, crossing to the sandbox at most once. */

@@ -76,13 +76,15 @@ export class Plan {
     this.version = version;
     this.catalog = catalog;
     this.settings = settingsSchema.parse(workflow.settings ?? {});
-    const { timezone, retention, monthFirst, swallowExpressionErrors } = this.settings;
+    const { timezone, retention, monthFirst, swallowExpressionErrors, verbatimValues } = this.settings;
+    const requiresFields = !this.settings.optionalFields && !swallowExpressionErrors;
     this.facts = {
       id: version.workflowId,
       name: workflow.name,
       timezone,
       retention,
       monthFirst,
+      requiresFields,
       swallowExpressionErrors,
     };
     this.trustHostsOf(workflow);
@@ -108,7 +110,7 @@ export class Plan {
         ...stepFields.parse(step),
         ...(step.tool && step.onError === 'branch' && { onError: 'continue' }),
         kind,
-        options: new Options(written, kind, expressions, this.settings),
+        options: new Options(written, kind, expressions, { verbatimValues, requiresFields }),
         index,
         tag: tagOf(step.name),
         inputCount: inputCountOf(step, catalog),

@@ -198,7 +198,7 @@ export class StepRun implements StepContext, Actor {
 
   act(item: number, action: Action): Promise<Json> {
     const call = this.calls[item] ?? 0;
-    this.calls[item] = call + 1;
+    if (!action.aside) this.calls[item] = call + 1;
     return act(this, item, call, action);
   }
 

@@ -22,6 +22,8 @@ export type Emission = Emitted | Emitted[] | undefined;
 export interface Action {
   /** Tells it from the item's other actions, in ASCII, where their order may differ on a replay. Default: its place. */
   name?: string;
+  /** With a name: it moves none of the item's other actions from its place. */
+  aside?: boolean;
   channel: string;
   /** What shares a breaker and a rate limit: an origin and its credential. */
   destination: string;

@@ -14,6 +14,6 @@ export function createSandbox(sleep?: Sleep): Sandbox {
 
 export function createExpressions(sandbox: Sandbox, readFile?: ReadFile): Expressions {
   return {
-    compile: (tree, languageOf) => compileTemplate(tree, (slots) => evaluatorFor(sandbox, slots, readFile), languageOf),
+    compile: (tree, rules) => compileTemplate(tree, (slots) => evaluatorFor(sandbox, slots, readFile), rules),
   };
 }

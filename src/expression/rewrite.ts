@@ -2,13 +2,15 @@ import type { AnyNode, CallExpression, MemberExpression } from 'acorn';
 import { full } from 'acorn-walk';
 import { type ExpressionPart, isVariable, propertyNamedBy } from '../workflow/template.ts';
 import { changingMethods, methodNames } from './method-names.ts';
+import { isRequired } from './required.ts';
 
 const routedMethods = new Set<string>([...Object.values(methodNames).flat(), ...changingMethods]);
 
 /**
- * The body of the function that evaluates an expression in the sandbox. Three things cannot be left to plain JavaScript:
+ * The body of the function that evaluates an expression in the sandbox. Four things cannot be left to plain JavaScript:
  * - the added methods, which work on null, and must not hide a field of the same name, go through `__method`;
  * - whatever is about to be changed goes through `__changing`, so that the change is undone afterwards;
+ * - a field that must be there is read by `$field`;
  * - `$if` evaluates only the value that it chooses.
  */
 export function rewrite({ source, tree }: ExpressionPart): string {
@@ -48,7 +50,16 @@ export function rewrite({ source, tree }: ExpressionPart): string {
     edits.replace(callee.object.end, callee.end, cut ? `, '${name}', ${cut})?.` : `, '${name}')`);
   }
 
+  function rewriteRead({ object, property, computed, end }: MemberExpression): void {
+    edits.wrap(object, '$field(', '');
+    if (computed) {
+      edits.replace(object.end, property.start, ', (');
+      edits.replace(property.end, end, '))');
+    } else edits.replace(object.end, end, `, '${source.slice(property.start, end)}')`);
+  }
+
   full(tree, (node) => {
+    if (node.type === 'MemberExpression' && isRequired(node)) rewriteRead(node);
     if (node.type === 'CallExpression') rewriteCall(node);
     const target = changedBy(node);
     if (target?.type === 'MemberExpression' && target.object.type !== 'Super')

@@ -1,12 +1,13 @@
-import type { Filled, Scope, Template } from '../engine/expressions.ts';
+import type { Filled, Scope, Template, TemplateRules } from '../engine/expressions.ts';
 import { mapInTurns } from '../engine/turns.ts';
 import { MasarError, messageOf } from '../workflow/error.ts';
 import { formatPath, isObject, type Json, type JsonObject, type Path } from '../workflow/json.ts';
-import type { Language, Write } from '../workflow/languages/language.ts';
+import type { Write } from '../workflow/languages/language.ts';
 import { limitOf, limits } from '../workflow/limits.ts';
 import { roomAfter } from '../workflow/size.ts';
 import { insideRaw, isTemplate, quoteExpression, splitTemplate } from '../workflow/template.ts';
 import { handedOver } from './fast/values.ts';
+import { requireFieldsOf } from './required.ts';
 import { createSlot, type Slot } from './slot.ts';
 import { writersFor } from './writers.ts';
 
@@ -22,13 +23,12 @@ type Build = (values: unknown[]) => unknown;
 export function compileTemplate(
   tree: JsonObject,
   inSandbox: (slots: Slot[]) => Evaluate,
-  languageOf?: (field: string) => Language | undefined,
+  rules: TemplateRules = {},
 ): Template {
   const slots: Slot[] = [];
   let build: Build;
   try {
-    build =
-      compileTree(tree, [], (text, field) => compileText(text, field, slots, languageOf?.(field))) ?? (() => tree);
+    build = compileTree(tree, [], (text, field) => compileText(text, field, slots, rules)) ?? (() => tree);
   } catch (error) {
     if (!(error instanceof MasarError)) throw error;
     return { fill: (_, indexes) => indexes.map((item) => MasarError.from({ ...error.failure, item })) };
@@ -38,7 +38,7 @@ export function compileTemplate(
   function finish(scope: Scope, index: number, values: unknown[]): Filled {
     for (let at = 0; at < values.length; at++) {
       const { field, source, inText, write } = slots[at] as Slot;
-      if (write && !(values[at] instanceof Error)) values[at] = attempt(write, values[at] as string);
+      if (write && typeof values[at] === 'string') values[at] = attempt(write, values[at] as string);
       const error = values[at];
       if (!(error instanceof Error)) continue;
       const message = `${messageOf(error)} in ${quoteExpression(source)}`;
@@ -106,13 +106,16 @@ function compileTree(node: Json, path: Path, compile: (text: string, field: stri
   };
 }
 
-function compileText(text: string, field: string, slots: Slot[], language: Language | undefined): Build {
+function compileText(text: string, field: string, slots: Slot[], rules: TemplateRules): Build {
+  const language = rules.languageOf?.(field);
   const parts = splitTemplate(text);
   const writers = language ? writersFor(parts, language) : [];
   const pieces = parts.map((part) => {
     if (part.kind === 'broken') throw new MasarError('expression-syntax', part.syntaxError, { field });
     if (part.kind === 'literal') return part.text;
-    return slots.push({ ...createSlot(insideRaw(part) ?? part, field, parts.length > 1), write: writers.shift() }) - 1;
+    const expression = insideRaw(part) ?? part;
+    if (rules.requiresFields) requireFieldsOf(expression.tree);
+    return slots.push({ ...createSlot(expression, field, parts.length > 1), write: writers.shift() }) - 1;
   });
   const [only] = pieces;
   if (pieces.length === 1 && typeof only === 'number') return (values) => values[only];

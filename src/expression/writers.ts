@@ -12,7 +12,7 @@ export function writersFor(parts: TemplatePart[], language: Language): (Write | 
     if (part.kind === 'literal') pieces[expressions.length] = part.text;
     else if (part.kind === 'expression') pieces[expressions.push(part)] = '';
   }
-  if (expressions.length === 1 && pieces.join('').trim() === '') return [];
+  if (!language.evenAlone && expressions.length === 1 && pieces.join('').trim() === '') return [];
   const writers = language(pieces);
   const isAddress = language === urlLanguage || language === queryLanguage;
   return expressions.map((part, at) =>

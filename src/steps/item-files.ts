@@ -1,11 +1,14 @@
 // The files that an item carries, as steps find, read and add them.
+
 import { z } from 'zod';
 import type { FileHandle, Files, NewItem } from '../engine/item.ts';
+import type { StepContext } from '../engine/step.ts';
 import type { Blobs } from '../store/blobs.ts';
 import { MasarError } from '../workflow/error.ts';
 import { text } from '../workflow/fields.ts';
 import { valueAt } from '../workflow/json.ts';
 import { limitOf, limits } from '../workflow/limits.ts';
+import { shortened } from '../workflow/text.ts';
 import type { KeepOptions } from './text/result.ts';
 
 export const fileKey = text.optional().describe("Which of the item's files. Default: its only one, or `data`.");
@@ -97,4 +100,18 @@ export async function typeOfName(name = '', otherwise = UNKNOWN_TYPE): Promise<s
 
 export function withFiles(item: NewItem, { keep, keepFiles }: KeepOptions, added: Files): NewItem {
   return { json: keep ? item.json : {}, files: keepFiles ? { ...item.files, ...added } : added };
+}
+
+/** A scan is pictures of text, so its pages come out empty. */
+export function requireText(
+  pages: string[],
+  file: FileHandle,
+  allowEmpty: boolean | undefined,
+  context: Pick<StepContext, 'log'>,
+): void {
+  const empty = pages.flatMap((page, at) => (page.trim() === '' ? at + 1 : []));
+  const where = empty.length < pages.length ? ` on page ${shortened(empty.join(', '), 200)}` : '';
+  const message = `${nameOf(file)} holds no text${where}; it may be a scan`;
+  if (!where && !allowEmpty) throw new MasarError('no-text', message);
+  if (empty.length > 0) context.log('warn', message);
 }

@@ -19,6 +19,7 @@ const SUPERSEDE = `update executions set dead_letter = 0, fingerprint = null, cl
 const CALL_OFF = [
   "update tasks set status = 'canceled', due_at = null where execution_id = ? and step = ? and status = 'open'",
   'delete from subscriptions where execution_id = ? and step = ?',
+  'delete from turns where execution_id = ? and step = ?',
 ];
 
 export function* consequencesOf(applied: Write[], cipher: Cipher): Work {

@@ -116,7 +116,7 @@ export class PostOffice {
     });
   }
 
-  private async deliver(transaction: Queries, executionId: string, name: string, payload: Delivery): Promise<void> {
+  async deliver(transaction: Queries, executionId: string, name: string, payload: JsonObject): Promise<void> {
     await runWithin(transaction, storeSignal({ executionId, name, payload }, this.cipher));
   }
 }

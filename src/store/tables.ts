@@ -64,6 +64,7 @@ export interface Tables extends MonitoringTables {
   receipts: { execution_id: string; action_key: string; reply: string };
   tasks: TasksTable;
   task_assignees: { assignee: string; task_id: string };
+  turns: { name: string; place: number; execution_id: string; step: string; topic: string };
   subscriptions: { execution_id: string; step: string; topic: string; name: string; key: string; since: number };
   messages: { name: string; id: string; key: string; payload: string | null; sent_at: number; kept_until: number };
   listeners: { id: string; version_id: string; trigger_name: string; heard: number; until: number };

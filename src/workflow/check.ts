@@ -22,6 +22,10 @@ import { checkTools } from './tools.ts';
 type Node = TriggerDefinition;
 type Kind = 'trigger' | 'step';
 
+const ADDRESS_FIELD = /^(?:(?:verify|model|embeddings|store|(?:operations|login)\[\d+\])\.)?url$/;
+/** Or it is added to the credential's `baseUrl`, or an expression gives the scheme, or it is not set. */
+const STARTS_ADDRESS = /^\s*(?:https?:\/\/|\/|(?:https?:?)?\{\{|$)/i;
+
 interface Declared {
   node: Node;
   kind: Kind;
@@ -56,6 +60,7 @@ export function checkWorkflow(document: Json, catalog: Catalog): Finding[] {
     ...nodes
       .flatMap((node) => checkExpressions(node, graph.outputs))
       .map((problem): Finding => ({ level, code: 'bad-expression', ...problem })),
+    ...nodes.flatMap(checkAddresses).map((problem): Finding => ({ level, code: 'bad-url', ...problem })),
     ...nodes.flatMap((node) => findSlips(node, level === 'error')),
   ];
 }
@@ -138,6 +143,16 @@ function evaluatedIn({ node, types, written }: Declared): [text: string, path: P
   return [...stringsIn(written), ...stringsIn(node.tool, ['tool'])].filter(
     ([, path]) => !node.disabled && !literal?.includes(String(path[0])),
   );
+}
+
+function checkAddresses(each: Declared): Problem[] {
+  return evaluatedIn(each)
+    .filter(([text, path]) => ADDRESS_FIELD.test(formatPath(path)) && !STARTS_ADDRESS.test(text))
+    .map(([, path]) => ({
+      step: each.node.name,
+      field: formatPath(path),
+      message: 'a URL starts with https:// or http://',
+    }));
 }
 
 function findSlips(each: Declared, strict: boolean): Finding[] {

@@ -341,7 +341,10 @@ describe('CSV', () => {
       [tablesOf(values, 2), delimiters, titles, pick('\n \r\n \r \n\n')],
       async (rows, delimiter, title, ending) => {
         const text = (title + (await written(rows, delimiter))).replaceAll('\n', ending);
-        const records = await unlessRefused(() => read(text), title.trim() ? /set `(startRow|delimiter)`/ : /^$/);
+        const records = await unlessRefused(
+          () => read(text),
+          title.trim() ? /set `(startRow|delimiter|unitsRow)`/ : /set `unitsRow`/,
+        );
         if (records) expectSame(records, recordsIn(rows));
       },
     );

@@ -7,7 +7,7 @@ export const STATE = 'state';
 
 export const operationsIn = (request: Json): Operation[] => (request as StateRequest).operations ?? [];
 export const isAboutWaiting = (request: Json): boolean =>
-  operationsIn(request).some(({ on }) => on === 'tasks' || on === 'messages');
+  operationsIn(request).some(({ on }) => on === 'tasks' || on === 'messages' || on === 'line');
 
 /** Whether doing it for one event twice leaves more behind than doing it once. */
 export function adds(operation: Operation): boolean {
@@ -24,6 +24,7 @@ export function stateStandIn(real: Channel): StandIn {
       const [first] = operationsIn(request);
       if (!first || first.on === 'tasks') return first?.tasks ? 'open a task' : 'look at tasks';
       if (first.on === 'messages') return 'listen for messages';
+      if (first.on === 'line') return `${first.do} the line for ${first.name}`;
       return `${first.do} ${'table' in first ? `in table ${first.table}` : 'in the state'}`;
     },
     // A step that also sends elsewhere, as an agent does, keeps those replies for there.

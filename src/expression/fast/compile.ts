@@ -1,6 +1,7 @@
 import type { AnyNode, CallExpression, LogicalExpression, MemberExpression, ObjectExpression } from 'acorn';
 import { valueAt } from '../../workflow/json.ts';
 import { isVariable, propertyNamedBy } from '../../workflow/template.ts';
+import { isRequired } from '../required.ts';
 import { functions, methods } from './calls.ts';
 import { compileDate, compileDateEnding } from './dates.ts';
 import { binaryOperators, unaryOperators } from './operators.ts';
@@ -53,7 +54,7 @@ function compile(node: AnyNode): Closure {
       };
     }
     case 'MemberExpression':
-      return compileMember(node);
+      return isRequired(node) ? orHandedOver(compileMember(node)) : compileMember(node);
     case 'CallExpression':
       return compileDateEnding(node, compileList) ?? compileCall(node);
     case 'UnaryExpression': {
@@ -115,6 +116,14 @@ function compileMember(node: MemberExpression): Closure {
   return compileLink(node, (target, scope, index, given) =>
     readProperty(target ?? handOver(), String(primitive(key(scope, index, given)))),
   );
+}
+
+/** The sandbox says which field is missing. */
+function orHandedOver(read: Closure): Closure {
+  return (scope, index, extra) => {
+    const value = read(scope, index, extra);
+    return value === undefined ? handOver() : value;
+  };
 }
 
 function compileCall({ callee, optional, arguments: nodes }: CallExpression): Closure {

@@ -1,4 +1,5 @@
 import { valueAt } from '../../workflow/json.ts';
+import { shortened } from '../../workflow/text.ts';
 import { ask, failure, library } from './host.ts';
 import { inputItem } from './items.ts';
 import { job } from './job.ts';
@@ -11,8 +12,10 @@ function $feel(expression: unknown, variables: unknown = {}): unknown {
 
 function $field(data: unknown, name: string): unknown {
   const value = Object(data)[name];
-  if (value === undefined) throw failure(`there is no field "${name}"`);
-  return value;
+  if (value !== undefined) return value;
+  const names = typeof data === 'object' && !Array.isArray(data) ? Object.keys(data ?? {}) : [];
+  const known = names.length > 0 ? `, only ${shortened(names.join(', '), 200)}` : '';
+  throw failure(`there is no field "${name}"${known} (write ?. before one that may be missing)`);
 }
 
 function $jmespath(data: unknown, path: unknown): unknown {

@@ -4,7 +4,7 @@ import type { FileHandle, Item } from '../../engine/item.ts';
 import { jsonValue, type Values } from '../../workflow/fields.ts';
 import { spelled, stringsIn } from '../../workflow/json.ts';
 import { fieldNames } from '../data/fields.ts';
-import { parseable, readText, requiredFile, startOf } from '../item-files.ts';
+import { parseable, readText, requiredFile, requireText, startOf } from '../item-files.ts';
 import type { Work } from './endpoint.ts';
 
 export const sourceOptions = {
@@ -13,15 +13,24 @@ export const sourceOptions = {
   files: fieldNames.optional().describe("Instead, the keys of the item's text files or PDFs; `*` is all of them."),
 };
 
-type Source = Values<typeof sourceOptions>;
+type Source = Values<typeof sourceOptions> & { allowEmpty?: boolean };
 
 /** One for each file, each page of a PDF, or each string. */
-export async function textsOf(work: Work, item: Item, { text, stringsOnly, files }: Source): Promise<string[]> {
+export async function textsOf(
+  work: Work,
+  item: Item,
+  { text, stringsOnly, files, allowEmpty }: Source,
+): Promise<string[]> {
   if (files) {
     const all = Object.keys(item.files ?? {});
     const keys = files.includes('*') && all.length > 0 ? all : files;
     const texts: string[] = [];
-    for (const key of keys) texts.push(...(await textsIn(work, requiredFile(item, key))));
+    for (const key of keys) {
+      const file = requiredFile(item, key);
+      const pages = await textsIn(work, file);
+      requireText(pages, file, allowEmpty, work.context);
+      texts.push(...pages);
+    }
     return texts;
   }
   const given = 'text' in work.context.written ? (text ?? '') : item.json;

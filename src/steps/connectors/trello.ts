@@ -1,4 +1,5 @@
 import { jsonObject, text } from '../../workflow/fields.ts';
+import { markdownLanguage } from '../../workflow/languages/markup.ts';
 import { defineConnector } from './define.ts';
 import { limit, operation } from './operation.ts';
 import { amongNewest } from './records.ts';
@@ -24,6 +25,7 @@ export const family = defineConnector({
   credentials: ['custom', 'header'],
   arrays: 'comma',
   errors: { messages: ['message'], rules: [{ status: [429], means: 'temporary', pauseSeconds: 10 }] },
+  languageOf: (field) => (['description', 'text', 'values.desc'].includes(field) ? markdownLanguage : undefined),
   operations: {
     'create-card': operation({
       summary: 'Adds a card to a list.',

@@ -1,9 +1,12 @@
 // Version 2 of the API of X, formerly Twitter.
+
 import { z } from 'zod';
 import type { ReplyRule } from '../../outbound/http-dialect.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { text } from '../../workflow/fields.ts';
 import type { JsonObject } from '../../workflow/json.ts';
+import { everywhere, optionIn } from '../../workflow/languages/language.ts';
+import { unheard } from '../../workflow/languages/markup.ts';
 import type { Client } from './client.ts';
 import { dateIn, dateValue } from './dates.ts';
 import { defineConnector } from './define.ts';
@@ -69,6 +72,7 @@ export const family = defineConnector({
       { status: [200], field: 'errors', means: 'permanent' },
     ],
   },
+  languageOf: optionIn('text', everywhere(unheard)),
   operations: {
     post: operation({
       summary: 'Publishes a post.',

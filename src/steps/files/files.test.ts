@@ -6,6 +6,7 @@ import { utils, write } from '@e965/xlsx';
 import fc from 'fast-check';
 import { afterAll, describe, expect, test, vi } from 'vitest';
 import { useInstallation } from '../../../test/support/in-process.ts';
+import { startService } from '../../../test/support/service.ts';
 import { Folder } from '../../outbound/folder.ts';
 import { textOfPage } from '../converter/pdf-text.ts';
 
@@ -39,6 +40,58 @@ const withFile = (content, ...steps) => run([load(), ...steps], { data: Buffer.f
 const rowsIn = (content, options = {}) => withFile(content, { type: 'from-spreadsheet', ...options });
 const split = { type: 'split-out', field: 'rows' };
 const message = (part) => expect.stringContaining(part);
+
+describe('units and totals', () => {
+  const head = 'item,city,weight,price\n';
+  const body = 'tea,Oslo,2,"1,200.50"\nrice,Doha,3,4\n';
+  const records = [{ item: 'tea' }, { item: 'rice' }];
+
+  test.each([
+    `,,kg,EUR\n${body}`,
+    `Unit,,[furlongs],€/kg\n${body}`,
+    `${body}Total,,5,"1,204.50"\n`,
+    `,,kg,$\n${body}\n,Grand total:,,$1204.5\n\n`,
+    `${body}الإجمالي,,٥,602.25\n`,
+    `${body}Total (2 items),,5,1204.5\n`,
+  ])('are passed over in %j', async (rows) => {
+    expect(await rowsIn(head + rows)).toMatchObject(records);
+  });
+
+  test.each([
+    `salt,Rome,n/a,unknown\n${body}`,
+    `${body}Total,Paris,5,1204.5\n`,
+    `${body}Total Energies,,7,8\n`,
+    `${body}salt,Rome,5,1204.5\n`,
+    `${body},,7,8\n`,
+  ])('are not seen in the records of %j', async (rows) => {
+    expect(await rowsIn(head + rows)).toHaveLength(3);
+  });
+
+  test.each([
+    [`salt,Rome,kg,EUR\n${body}`, 'row 2', 'unitsRow'],
+    [`,,heavy,dear\n${body}`, 'row 2', 'unitsRow'],
+    [`${body}Total,,7,8\n`, 'row 4', 'totalsRow'],
+    [`${body},,5,1204.5\n`, 'row 4', 'totalsRow'],
+    [`${body}Total,,5,1204.5\nPrinted today\n`, 'row 5', 'totalsRow'],
+  ])('are asked about in %j', async (rows, place, option) => {
+    expect(await rowsIn(head + rows)).toMatch(new RegExp(`${place} could be data .* \`${option}\``));
+    expect(await rowsIn(head + rows, { [option]: 'skip' })).toMatchObject(records);
+    expect(await rowsIn(head + rows, { [option]: 'keep' })).toHaveLength(rows.trim().split('\n').length);
+  });
+
+  test('are passed over in a workbook, but do not count towards `maxRows`', async () => {
+    const cells = [
+      ['item', 'price'],
+      [null, 'SAR'],
+      ['tea', 0.1],
+      ['rice', 0.2],
+      ['Total', 0.3],
+    ];
+    const book = write(utils.book_new(utils.aoa_to_sheet(cells)), { type: 'buffer' });
+    expect(await rowsIn(book)).toMatchObject(records);
+    expect(await rowsIn(book, { maxRows: 1 })).toMatchObject([{ item: 'tea' }]);
+  });
+});
 
 describe('CSV', () => {
   const rows = [
@@ -169,6 +222,11 @@ describe('PDF', () => {
     const scan = pdf.replace(/BT.*ET/, '');
     expect(await withFile(scan, { type: 'from-pdf' })).toContain('it may be a scan');
     expect(await withFile(scan, { type: 'from-pdf', allowEmpty: true })).toMatchObject([{ text: '' }]);
+    const { url } = await startService();
+    const index = { type: 'ai.index', embeddings: { provider: 'ollama', name: 'any', url }, store: { name: 'scans' } };
+    expect(await withFile(scan, { ...index, files: 'data' })).toContain('it may be a scan');
+    expect(await withFile(scan, { ...index, text: ' ' })).toContain('there is no text to keep');
+    expect(await withFile(scan, { ...index, files: 'data', allowEmpty: true })).toEqual([]);
     expect(await withFile('words', { type: 'from-pdf' })).toContain('cannot be read as a PDF');
   });
 

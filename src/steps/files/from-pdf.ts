@@ -1,9 +1,8 @@
 import { z } from 'zod';
-import { MasarError } from '../../workflow/error.ts';
 import { text } from '../../workflow/fields.ts';
 import { count } from '../data/fields.ts';
 import { defineStep } from '../define.ts';
-import { nameOf, parseable, requiredFile } from '../item-files.ts';
+import { parseable, requiredFile, requireText } from '../item-files.ts';
 import { keyCredential, keyIn } from '../text/keys.ts';
 import { keepOptions, withFields } from '../text/result.ts';
 import { afterReading, sourceOptions } from './from-file.ts';
@@ -33,11 +32,7 @@ export const fromPdf = defineStep({
       const password = options.credential ? await keyIn(credentials, options.credential, 'secret') : options.password;
       const order = { password, maxPages: options.maxPages };
       const { pages, facts } = await blobs.withPath(file, (path) => converter.run('readPdf', { ...order, path }));
-      if (pages.every((page) => page.trim() === '')) {
-        const message = `${nameOf(file)} holds no text; it may be a scan`;
-        if (!options.allowEmpty) throw new MasarError('no-text', message);
-        context.log('warn', message);
-      }
+      requireText(pages, file, options.allowEmpty, context);
       return withFields(afterReading(item, options), options, {
         ...facts,
         text: options.joinPages ? pages.join('\n\n') : pages,

@@ -1,4 +1,5 @@
 // From the cells of a CSV file or a sheet to items: which row is the header, and what each column is called.
+
 import { z } from 'zod';
 import { mapInTurns } from '../../engine/turns.ts';
 import { MasarError } from '../../workflow/error.ts';
@@ -7,6 +8,7 @@ import { count } from '../data/fields.ts';
 import { putKey } from '../field-path.ts';
 import { type Cell, type Row, reachOf, requireRoom } from './cells.ts';
 import { findHeader } from './header.ts';
+import { unitsAndTotalsOptions, withoutUnitsAndTotals } from './units-and-totals.ts';
 
 export const rowOptions = z.object({
   header: z
@@ -15,6 +17,7 @@ export const rowOptions = z.object({
     .describe('`find` passes over a title and empty rows. With `none`, each item holds its cells in `row`.'),
   startRow: count.optional().describe('Start at this row, counted from 1. It is the header, if there is one.'),
   maxRows: count.optional().describe('Stop after this many items.'),
+  ...unitsAndTotalsOptions,
   keepEmptyCells: z.boolean().default(true).describe('An empty cell gives empty text. Off, it gives no field.'),
   keepEmptyRows: z.boolean().default(false).describe('An empty row gives an item too.'),
   trimNames: z.boolean().default(true).describe("Remove the spaces around a column's name."),
@@ -48,6 +51,7 @@ export async function recordsOf(
   const at = header === 'none' ? -1 : header === 'find' && !startRow ? findHeader(rows, warn) : 0;
   const head = rows[at];
   let body = rows.slice(at + 1).filter((row) => keepEmptyRows || reachOf(row) > 0);
+  if (head) body = withoutUnitsAndTotals(body, options, warn);
   // What lies past `maxRows` cannot fail the step, and a row that is left out does not count.
   if (options.badRows === 'fail') body = body.slice(0, maxRows);
   if (head && grid.delimited) body = withoutBadRows(body, head, options, warn);

@@ -14,7 +14,8 @@ export type Effect = 'read' | 'write';
 
 /** Nothing else runs during an action. Writes are undone together, and share the wait for the disk, so they are more. */
 const OPERATIONS_PER_ACTION: Record<Effect, number> = { read: 250, write: 1000 };
-const TIMEOUT_MS = 30_000;
+
+export const STATE_ACTION = { channel: 'state', destination: 'state', timeoutMs: 30_000 };
 
 /** The `effect` of a step that works on the workflow's own state, or on a table. */
 export function storeEffect(writes: boolean, table?: Json): StepEffect {
@@ -83,10 +84,8 @@ async function send(
   const header: StateRequest = { execution: context.execution.id, workflow: context.workflow.id, writes, goesOn };
   try {
     const reply = await context.act(items[0] ?? 0, {
-      channel: 'state',
-      destination: 'state',
+      ...STATE_ACTION,
       safety: writes ? 'repeatable' : 'read',
-      timeoutMs: TIMEOUT_MS,
       request: { ...header, operations },
       // A step that may not send twice, by `retry: none`, still learns from the receipt what became of its write.
       verify: {

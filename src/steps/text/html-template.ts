@@ -44,7 +44,10 @@ export const htmlTemplate = defineStep({
   async run(context, { expressions }) {
     const page = pageOf(context.written);
     if (page.syntaxError) throw new MasarError('expression-syntax', page.syntaxError, { field: 'html' });
-    page.values ??= expressions.compile({ html: page.gaps.map(({ source }) => `{{${source}}}`) });
+    page.values ??= expressions.compile(
+      { html: page.gaps.map(({ source }) => `{{${source}}}`) },
+      { requiresFields: context.workflow.requiresFields },
+    );
     const filled = await page.values.fill(context, [...context.items.keys()]);
     return context.each((item, options, index) => {
       const values = filled[index];

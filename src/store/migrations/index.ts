@@ -21,9 +21,11 @@ import { listeners } from './017-listeners.ts';
 import { importedSettings } from './018-imported-settings.ts';
 import { burdens } from './019-burdens.ts';
 import { journalPieces } from './020-journal-pieces.ts';
+import { keptHabits } from './021-kept-habits.ts';
+import { turns } from './022-turns.ts';
 
-/** Statements, in order. A migration that has been released never changes. */
-export type Migration = readonly string[];
+/** Statements in order, or a function for what SQL cannot say on both databases. Once released, it never changes. */
+export type Migration = readonly string[] | ((transaction: Kysely<Tables>) => Promise<void>);
 
 const MIGRATIONS: readonly Migration[] = [
   core,
@@ -46,6 +48,8 @@ const MIGRATIONS: readonly Migration[] = [
   importedSettings,
   burdens,
   journalPieces,
+  keptHabits,
+  turns,
 ];
 
 export async function migrate(queries: Kysely<Tables>): Promise<void> {
@@ -57,7 +61,9 @@ export async function migrate(queries: Kysely<Tables>): Promise<void> {
     );
     // Counted again under the write lock, since another process may be migrating too.
     for (let applied = await appliedCount(transaction); applied < MIGRATIONS.length; applied++) {
-      for (const statement of MIGRATIONS[applied] ?? []) await sql.raw(statement).execute(transaction);
+      const migration = MIGRATIONS[applied] ?? [];
+      if (typeof migration === 'function') await migration(transaction);
+      else for (const statement of migration) await sql.raw(statement).execute(transaction);
       await transaction
         .insertInto('migrations')
         .values({ number: applied + 1, applied_at: Date.now() })

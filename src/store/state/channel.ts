@@ -1,5 +1,6 @@
 // Carries actions to Masar's own database. A write leaves a receipt in its own transaction, and a second send under
 // the same key gets that receipt, so a write is applied once however often it is sent.
+
 import { sql } from 'kysely';
 import type { Channel, Clock, Outcome, Sending } from '../../engine/ports.ts';
 import { type Failure, MasarError, messageOf } from '../../workflow/error.ts';
@@ -7,13 +8,21 @@ import type { Json } from '../../workflow/json.ts';
 import type { Queries } from '../database.ts';
 import type { MessageOperation, PostOffice } from '../messages.ts';
 import type { TaskDesk, TaskOperation } from '../tasks/desk.ts';
+import { applyLine, type LineOperation } from './line.ts';
 import { applySeen, type SeenOperation } from './seen.ts';
 import { type RowOperation, type TableOperation, TableSession } from './table-session.ts';
 import { applyValue, type ValueOperation } from './values.ts';
 import { applyVectors, type VectorOperation } from './vectors.ts';
 
 export type Operation =
-  ValueOperation | SeenOperation | RowOperation | TableOperation | TaskOperation | VectorOperation | MessageOperation;
+  | ValueOperation
+  | SeenOperation
+  | RowOperation
+  | TableOperation
+  | TaskOperation
+  | VectorOperation
+  | MessageOperation
+  | LineOperation;
 export type Result = { value: Json } | { failure: Pick<Failure, 'code' | 'message'> };
 
 export type StateRequest = {
@@ -104,6 +113,10 @@ export class StateChannel implements Channel {
         ) as Promise<Json>;
       if (operation.on === 'vectors') return applyVectors(transaction, operation);
       if (operation.on === 'messages') return this.post.apply(transaction, execution, operation);
+      if (operation.on === 'line')
+        return applyLine(transaction, execution, operation, (id, topic) =>
+          this.post.deliver(transaction, id, topic, {}),
+        );
       if (operation.on === 'seen') return applySeen(transaction, workflow, operation);
       return operation.on === 'rows' ? tables.onRows(operation) : tables.onTable(operation);
     };

@@ -5,7 +5,11 @@ import type { JsonObject } from '../json.ts';
 export type Write = (text: string) => string;
 
 /** Given the author's own text before, between and after the gaps, gives how each gap is written. */
-export type Language = (pieces: string[]) => Write[];
+export interface Language {
+  (pieces: string[]): Write[];
+  /** A value that is the whole of its option is escaped too. */
+  evenAlone?: boolean;
+}
 
 /** The language of an option, by its path, such as `verify.url`. */
 export type LanguageOf = (field: string, written: JsonObject) => Language | undefined;

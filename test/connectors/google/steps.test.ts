@@ -145,6 +145,42 @@ describe('Sheets', () => {
     ]);
   });
 
+  test('a row of totals is no record, except to a workflow from n8n', async () => {
+    state.grid = [
+      ['item', 'price'],
+      ['tea', 1],
+      ['rice', 2],
+      ['Total', 3],
+    ];
+    expect(await itemsOf(sheets('read', {}))).toHaveLength(2);
+    expect(await itemsOf(node(4.7, {}))).toHaveLength(3);
+  });
+
+  /** Each item is an execution of a workflow of its own. */
+  const together = (name, options, items) => Promise.all(items.map((item) => itemsOf(sheets(name, options, [item]))));
+
+  test('executions that upsert one new key at once add it once', async () => {
+    state.grid = orders();
+    await together('upsert', { match: 'id' }, [{ id: 4, status: 'a' }, { id: 4, note: 'b' }, { id: 4 }]);
+    expect(state.grid.slice(5)).toEqual([[4, 'a', 'b']]);
+  });
+
+  test('executions that add a column each do not take the same one', async () => {
+    state.grid = [['id']];
+    await together('append', {}, [
+      { id: 1, a: 1 },
+      { id: 2, b: 2 },
+    ]);
+    expect(state.grid[0].toSorted()).toEqual(['a', 'b', 'id']);
+  });
+
+  test('one that is held in doubt keeps no other waiting', async () => {
+    state.grid = orders();
+    google.loseNextReply('POST /v4/spreadsheets/{spreadsheetId}:batchUpdate');
+    expect((await sheets('delete', { row: 2 }, [{}])).status).toBe('in-doubt');
+    await together('upsert', { match: 'id' }, [{ id: 4 }]);
+  });
+
   test('a plain append whose reply is lost is in doubt', async () => {
     google.loseNextReply(APPEND);
     expect([(await sheets('append', {}, [{ a: 1 }])).status, state.grid.length]).toEqual(['in-doubt', 2]);
@@ -164,7 +200,7 @@ describe('Sheets', () => {
     ['read', { sheet: undefined, sheetId: 5 }, `has no tab "5"; it has "Q1's orders" (0)`],
     ['update', { match: 'id' }, 'there is no value for "id"'],
     ['append', { values: { size: 1 }, newColumns: 'fail' }, 'has no column for size'],
-    ['clear', { range: '{{ $json.nothing }}' }, 'none were cleared'],
+    ['clear', { range: '{{ $json?.nothing }}' }, 'none were cleared'],
     ['append', { spreadsheet: '' }, 'an id is needed'],
   ])('%s with %j fails, and changes nothing', async (name, options, message) => {
     state.grid = orders();
@@ -260,7 +296,7 @@ describe('Drive and Docs', () => {
     await expect(google.step({ type: 'google-drive.search', query: "name = '{{ $json.a }}'" })).rejects.toThrow(
       'break out',
     );
-    expect(await errorOf(google.step({ type: 'google-drive.search', folder: '{{ $json.none }}' }))).toBe(
+    expect(await errorOf(google.step({ type: 'google-drive.search', folder: '{{ $json?.none }}' }))).toBe(
       'no folder is named',
     );
   });

@@ -89,6 +89,7 @@ const asStep =
       type: 'ai.index',
       ...common(node, store),
       ...loaderOf(node),
+      allowEmpty: true,
       clear: optional(node, 'clearStore') ?? optional(node, 'options.clearNamespace'),
       shape: passageOf(node),
     };

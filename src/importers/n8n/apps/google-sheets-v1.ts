@@ -60,6 +60,8 @@ function reading(node: NodeReader): Translation {
   const { place, cells, ...rows } = areaOf(node);
   return {
     type: 'read',
+    unitsRow: 'keep',
+    totalsRow: 'keep',
     ...place,
     range: cells,
     ...rows,

@@ -107,6 +107,8 @@ function read(node: NodeReader): Translation {
   const formats = 'options.outputFormatting.values';
   return {
     type: 'read',
+    unitsRow: 'keep',
+    totalsRow: 'keep',
     ...tabOf(node),
     where,
     match: where && where.length > 1 ? match : undefined,

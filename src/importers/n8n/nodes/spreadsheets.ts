@@ -33,6 +33,8 @@ export function readRows(node: NodeReader, format: string): Translation {
     header: hasHeader ? (isCsv ? 'find' : 'first') : 'none',
     unnamed: '__EMPTY',
     trimNames: false,
+    unitsRow: 'keep',
+    totalsRow: 'keep',
     keepEmptyCells,
     keepEmptyRows: (!hasHeader && !isCsv) || undefined,
     rowAs: !hasHeader && isCsv && !keepEmptyCells ? 'object' : undefined,

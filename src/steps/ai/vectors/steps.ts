@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { NewItem } from '../../../engine/item.ts';
 import { addNew } from '../../../workflow/collections.ts';
 import { CALL_IT_REPEATABLE, type Effect, type Safety } from '../../../workflow/effect.ts';
+import { MasarError } from '../../../workflow/error.ts';
 import { jsonObject, jsonValue, text } from '../../../workflow/fields.ts';
 import { type JsonObject, valueAt } from '../../../workflow/json.ts';
 import { defineStep } from '../../define.ts';
@@ -58,6 +59,7 @@ export const index = defineStep({
     ...sourceOptions,
     ...chunkOptions(1000),
     metadata: jsonObject.default({}).describe('Kept with each passage.'),
+    allowEmpty: z.boolean().default(false).describe('Pass over what has no text, such as a scan, instead of failing.'),
     clear: z.boolean().default(false).describe('Empty the store first. For the built-in one, and for Pinecone.'),
     shape,
   }),
@@ -73,6 +75,7 @@ export const index = defineStep({
       const work = { context, services, index: place };
       const { metadata } = options;
       const passages = [...new Set((await textsOf(work, item, options)).flatMap((whole) => chunksOf(whole, options)))];
+      if (passages.length === 0 && !options.allowEmpty) throw new MasarError('no-text', 'there is no text to keep');
       const kept = openStore(work, options.store);
       const address = JSON.stringify(options.store);
       for (let start = 0; start < passages.length; start += TEXTS_AT_ONCE) {

@@ -1,8 +1,11 @@
 // A message, as a bot and a webhook both send it.
+
 import { listOf, type Values } from '../../../workflow/fields.ts';
 import { isObject, type Json } from '../../../workflow/json.ts';
 import { jsonLanguage } from '../../../workflow/languages/index.ts';
 import { everywhere, type LanguageOf } from '../../../workflow/languages/language.ts';
+import { evenAlone } from '../../../workflow/languages/markup.ts';
+import { type LanguageAt, languageInStructure } from '../../../workflow/languages/structures.ts';
 import { dateIn } from '../dates.ts';
 import { type Call, count } from '../operation.ts';
 import type { Fields, Request, Sparse } from '../service.ts';
@@ -33,8 +36,13 @@ function plain(words: string, mentions = false): string {
   );
 }
 
-export const languageOf: LanguageOf = (field, { markup, mentions }) => {
-  if (field === 'embeds' || field === 'fields') return jsonLanguage;
+const embedLanguage = evenAlone(() => plain);
+const inEmbed: LanguageAt = (_, key) => (['title', 'description', 'value'].includes(key) ? embedLanguage : undefined);
+
+export const languageOf: LanguageOf = (field, written) => {
+  const { markup, mentions } = written;
+  if (field.startsWith('embeds')) return languageInStructure(field, written, inEmbed);
+  if (field === 'fields') return jsonLanguage;
   if (field !== 'text' && field !== 'message') return undefined;
   // No escape keeps a mention from notifying, but a space of no width does.
   const unheard = (words: string): string =>

@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import { codeIn, jsonValue, text } from '../../../workflow/fields.ts';
+import { optionIn } from '../../../workflow/languages/language.ts';
+import { markdownLanguage } from '../../../workflow/languages/markup.ts';
 import { mapOf } from '../../http/fields.ts';
 import { defineConnector } from '../define.ts';
 import { operation } from '../operation.ts';
@@ -18,6 +20,7 @@ const PARTS = {
 
 export const family = defineConnector({
   ...GITHUB,
+  languageOf: optionIn('body', markdownLanguage),
   operations: {
     ...fileOperations,
     ...issueOperations,

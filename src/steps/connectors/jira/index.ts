@@ -2,7 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { jsonValue, text } from '../../../workflow/fields.ts';
 import type { Json, JsonObject } from '../../../workflow/json.ts';
+import { jsonLanguage } from '../../../workflow/languages/index.ts';
 import { optionIn } from '../../../workflow/languages/language.ts';
+import { wikiLanguage } from '../../../workflow/languages/markup.ts';
 import { fieldNames } from '../../data/fields.ts';
 import { parseJson } from '../../http/fields.ts';
 import { fileKey, keyOfFile } from '../../item-files.ts';
@@ -29,6 +31,11 @@ const commentsOf = (issue: string, structured: boolean): string =>
 
 export const family = defineConnector({
   ...JIRA,
+  languageOf(field, { structured }) {
+    if (field === 'document') return jsonLanguage;
+    const isWiki = field === 'text' ? !structured : /^(description|fields\.(description|environment))$/.test(field);
+    return isWiki ? wikiLanguage : undefined;
+  },
   operations: {
     create,
     update,

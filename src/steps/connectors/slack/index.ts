@@ -1,4 +1,5 @@
 // Slack's Web API, which reports most errors inside a 200.
+
 import type { Files } from '../../../engine/item.ts';
 import { text } from '../../../workflow/fields.ts';
 import { type JsonObject, valueAt } from '../../../workflow/json.ts';
@@ -7,7 +8,8 @@ import { defineConnector } from '../define.ts';
 import { type Operation, operation, WithFiles } from '../operation.ts';
 import { offByDefault, optionalText, textList } from '../values.ts';
 import { channelOperations } from './channels.ts';
-import { escaped, languageOf, messageOperations, reading } from './messages.ts';
+import { languageOf } from './languages.ts';
+import { escaped, messageOperations, reading } from './messages.ts';
 import { field, read, SLACK, timestamp, user, write } from './service.ts';
 
 type Shared = { url_private_download?: string; name?: string; mimetype?: string };

@@ -1,13 +1,12 @@
 import { z } from 'zod';
 import { text, type Values } from '../../../workflow/fields.ts';
 import { isObject, type JsonObject, valueAt } from '../../../workflow/json.ts';
-import { jsonLanguage } from '../../../workflow/languages/index.ts';
-import { everywhere, type LanguageOf } from '../../../workflow/languages/language.ts';
 import { askOperation } from '../ask.ts';
 import { dateIn, dateValue } from '../dates.ts';
 import { operation } from '../operation.ts';
 import { ACTION_KEY, type Fields, type Request } from '../service.ts';
 import { offByDefault, optionalFlag, optionalText, structure, structureOf, textList } from '../values.ts';
+import { plain } from './languages.ts';
 import { channel, read, timestamp, write } from './service.ts';
 
 /** The most that the text of a section holds. */
@@ -26,20 +25,11 @@ export function escaped(words: string, { markup, mentions }: Reading): string {
   return plain(words);
 }
 
-function plain(words: string): string {
-  return words.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
-}
-
-export const languageOf: LanguageOf = (field, { markup, mentions }) => {
-  if (field === 'blocks' || field === 'attachments') return jsonLanguage;
-  return (field === 'text' || field === 'message') && (markup || mentions) ? everywhere(plain) : undefined;
-};
-
 const content = {
   text: optionalText.describe('The message. With `blocks`, what a notification shows.'),
   ...reading,
-  blocks: structure.describe('Block Kit: a list, or an object with `blocks`. It is sent as it is.'),
-  attachments: structure.describe('A list of attachments, sent as it is.'),
+  blocks: structure.describe('Block Kit: a list, or an object with `blocks`.'),
+  attachments: structure.describe('A list of attachments.'),
   linkNames: optionalFlag.describe('Turn `@group` and `#channel` into mentions.'),
 };
 

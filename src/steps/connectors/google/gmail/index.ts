@@ -12,6 +12,7 @@ import {
   formatOptions,
   type Label,
   labelNames,
+  languageOfSearch,
   Mailbox,
   ME,
   type Message,
@@ -73,6 +74,7 @@ const deleting = (list: string, noun: string): Operation =>
 export const family = defineConnector({
   ...GMAIL,
   triggers: [mailTrigger],
+  languageOf: languageOfSearch,
   operations: {
     send,
     reply,

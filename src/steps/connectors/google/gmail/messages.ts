@@ -1,9 +1,11 @@
 // Finding and reading mail.
+
 import { z } from 'zod';
 import type { Content } from '../../../../triggers/poll/source.ts';
 import { MasarError } from '../../../../workflow/error.ts';
 import { text, type Values } from '../../../../workflow/fields.ts';
 import type { JsonObject } from '../../../../workflow/json.ts';
+import { byPlace, optionIn } from '../../../../workflow/languages/language.ts';
 import { fieldNames } from '../../../data/fields.ts';
 import type { Services } from '../../../define.ts';
 import type { Client } from '../../client.ts';
@@ -151,3 +153,12 @@ export class Mailbox {
     };
   }
 }
+
+/** Gmail's search has quotes, and no way to write one between them. */
+const searchLanguage = byPlace((before) => (text) => {
+  const words = text.replace(/["“”]/g, ' ');
+  const isQuoted = before.split('"').length % 2 === 0;
+  return isQuoted || /^[\p{L}\p{N}][\p{L}\p{N}_.@+/-]*$/u.test(words) ? words : `"${words}"`;
+});
+
+export const languageOfSearch = optionIn('search', searchLanguage);

@@ -9,7 +9,7 @@ import { succeeded } from '../../values.ts';
 import { deletion } from '../drive/files.ts';
 import { SHEETS } from '../service.ts';
 import { read } from './read.ts';
-import { checkSheet, columnOf, letterOf, Sheet, sheetOptions, spreadsheet } from './sheet.ts';
+import { alone, checkSheet, columnOf, letterOf, Sheet, sheetOptions, spreadsheet } from './sheet.ts';
 import { rowTrigger } from './trigger.ts';
 import { append, update, upsert } from './write.ts';
 
@@ -88,17 +88,19 @@ export const family = defineConnector({
         return [spreadsheet, sheet, sheetId, !row];
       },
       most: Number.POSITIVE_INFINITY,
-      async runBatch(entries, { api }) {
+      async runBatch(entries, call) {
         const [{ options }] = entries;
         const dimension = options.row ? 'ROWS' : 'COLUMNS';
         const spans = entries.map(({ options: { row = 1, column, count } }): Span => {
           const start = column ? columnOf(column) : row - 1;
           return { startIndex: start, endIndex: start + count };
         });
-        await new Sheet(api, options).change((sheetId) =>
-          (options.inTurn ? spans : lastFirst(spans)).map((each) => ({
-            deleteDimension: { range: { sheetId, dimension, ...each } },
-          })),
+        await alone(call, options, () =>
+          new Sheet(call.api, options).change((sheetId) =>
+            (options.inTurn ? spans : lastFirst(spans)).map((each) => ({
+              deleteDimension: { range: { sheetId, dimension, ...each } },
+            })),
+          ),
         );
         return entries.map(succeeded);
       },

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { jsonValue, text } from '../../../../workflow/fields.ts';
+import { unitsAndTotalsOptions, withoutUnitsAndTotals } from '../../../files/units-and-totals.ts';
 import { operation } from '../../operation.ts';
 import { checkSheet, renderOptions, Sheet, sheetOptions } from './sheet.ts';
 import { ROW_NUMBER, Table, tableOptions } from './table.ts';
@@ -18,19 +19,26 @@ export const read = operation({
     match: z.enum(['all', 'any']).default('all').describe('How many of `where` a row must meet.'),
     first: z.boolean().default(false).describe('Only the first that meets `where`; with `any`, the first for each.'),
     ...tableOptions,
+    ...unitsAndTotalsOptions,
     ...renderOptions,
     bare: z.boolean().default(false).describe('Leave `row_number` out.'),
   },
   check: checkSheet,
   together: ({ where, match, first, ...source }) => source,
   most: Number.POSITIVE_INFINITY,
-  async runBatch(entries, { api }) {
+  async runBatch(entries, { api, context }) {
     const [{ options }] = entries;
     const named = options.where.map(({ column }) => column);
     const table = new Table(await new Sheet(api, options).read(options.range, options), options, named);
     return entries.map(({ options: { where, match, first, bare } }) => {
+      const warn = (message: string): void => context.log('warn', message);
       const groups = match === 'any' && where.length > 0 ? where.map((each) => [each]) : [where];
-      const found = groups.flatMap((group) => table.rowsMeeting(group).slice(0, first ? 1 : undefined));
+      const found = groups.flatMap((group) =>
+        (group.length > 0 ? table.rowsMeeting(group) : withoutUnitsAndTotals(table.rows, options, warn)).slice(
+          0,
+          first ? 1 : undefined,
+        ),
+      );
       const rows = [...new Set(found)].sort((a, b) => a.number - b.number);
       return rows.map((row) => ({ ...(!bare && { [ROW_NUMBER]: row.number }), ...table.jsonOf(row) }));
     });

@@ -1,10 +1,13 @@
 // One tab of a spreadsheet, and the requests that reach it.
+
 import { z } from 'zod';
 import type { Problem } from '../../../../workflow/declaration.ts';
 import { MasarError } from '../../../../workflow/error.ts';
 import { text, type Values } from '../../../../workflow/fields.ts';
 import type { JsonObject } from '../../../../workflow/json.ts';
+import { inTurn } from '../../../state/in-turn.ts';
 import type { Client } from '../../client.ts';
+import type { Call } from '../../operation.ts';
 import { path, type Request, type Sparse } from '../../service.ts';
 import { fileId } from '../service.ts';
 
@@ -37,6 +40,11 @@ const RENDERINGS = { values: 'UNFORMATTED_VALUE', formatted: 'FORMATTED_VALUE', 
 export function checkSheet({ sheet, sheetId }: JsonObject): Problem[] {
   if ((sheet === undefined) !== (sheetId === undefined)) return [];
   return [{ field: 'sheet', message: 'give either `sheet` or `sheetId`' }];
+}
+
+/** Sheets has no locks, so whatever goes by the places of rows or columns has the spreadsheet to itself meanwhile. */
+export function alone<T>({ context, index }: Call, { spreadsheet }: Place, work: () => Promise<T>): Promise<T> {
+  return inTurn(context, index, `spreadsheet ${spreadsheet}`, work);
 }
 
 /** Columns and rows count from 0 here. */

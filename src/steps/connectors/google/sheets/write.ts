@@ -4,7 +4,7 @@ import type { JsonObject } from '../../../../workflow/json.ts';
 import { fieldNames } from '../../../data/fields.ts';
 import { type Call, type Entries, operation, WithFiles } from '../../operation.ts';
 import { offByDefault } from '../../values.ts';
-import { type Cell, checkSheet, Sheet } from './sheet.ts';
+import { alone, type Cell, checkSheet, Sheet } from './sheet.ts';
 import { headerOptions, ROW_NUMBER, Table } from './table.ts';
 import { type WriteOptions, Writer, writeOptions } from './writer.ts';
 
@@ -31,9 +31,18 @@ export const append = operation({
     const [{ options }] = entries;
     const records = entries.map(({ options, item }) => recordOf(options, item));
     const sheet = new Sheet(call.api, options);
-    const top = await sheet.read(`1:${options.headerRow ?? TOP_ROWS}`);
-    const writer = new Writer(call, sheet, new Table(top, options, Object.keys(records[0] ?? {})), options);
-    await writer.layOut(records);
+    const opened = async (): Promise<Writer> => {
+      const top = await sheet.read(`1:${options.headerRow ?? TOP_ROWS}`);
+      return new Writer(call, sheet, new Table(top, options, Object.keys(records[0] ?? {})), options);
+    };
+    let writer = await opened();
+    if (!writer.addsColumns(records)) await writer.layOut(records);
+    else
+      await alone(call, options, async () => {
+        // Another execution may have put a column of its own there since.
+        writer = await opened();
+        await writer.layOut(records);
+      });
     await writer.append(records);
     return entries.map(({ item }, index) => new WithFiles(records[index], item.files));
   },
@@ -49,7 +58,7 @@ export const update = operation({
   check: checkSheet,
   together: (options, item) => targetOf(options, item, false),
   most: ROWS_PER_REQUEST,
-  runBatch: (entries, call) => merge(entries, call, false),
+  runBatch: (entries, call) => alone(call, entries[0].options, () => merge(entries, call, false)),
 });
 
 export const upsert = operation({
@@ -60,7 +69,7 @@ export const upsert = operation({
   check: checkSheet,
   together: (options, item) => targetOf(options, item, true),
   most: ROWS_PER_REQUEST,
-  runBatch: (entries, call) => merge(entries, call, true),
+  runBatch: (entries, call) => alone(call, entries[0].options, () => merge(entries, call, true)),
 });
 
 function recordOf({ values }: WriteOptions, item: Item): JsonObject {

@@ -45,20 +45,15 @@ export class Writer {
     this.options = options;
   }
 
+  addsColumns(records: JsonObject[]): boolean {
+    return this.policy === 'add' && this.place(records).length > 0;
+  }
+
   /** Finds or makes the column of each field. Call it before writing the records. */
   async layOut(records: JsonObject[]): Promise<void> {
-    const { table, columns } = this;
-    const names = new Set(records.flatMap((record) => Object.keys(record)));
-    names.delete(ROW_NUMBER);
-    const taken = new Set([...names].map((name) => table.header.lastIndexOf(name)));
-    const unplaced = [...names].filter((name) => {
-      const column = table.columnNamed(name);
-      const fits = column >= 0 && (table.header[column] === name || !taken.has(column));
-      if (fits) taken.add(column);
-      return !(fits && columns.set(name, column));
-    });
+    const unplaced = this.place(records);
     if (unplaced.length === 0) return;
-    const policy = table.header.length === 0 ? 'add' : this.options.newColumns;
+    const { policy, table } = this;
     const message = `row ${table.headerRow} of the tab has no column for ${unplaced.join(', ')}`;
     if (policy === 'fail') throw new MasarError('no-such-column', message);
     if (policy === 'ignore') this.call.context.log('warn', message);
@@ -86,6 +81,24 @@ export class Writer {
       safety: 'once',
       verify,
     });
+  }
+
+  /** Notes the column of each field, and gives the fields that have none. */
+  private place(records: JsonObject[]): string[] {
+    const { table, columns } = this;
+    const names = new Set(records.flatMap((record) => Object.keys(record)));
+    names.delete(ROW_NUMBER);
+    const taken = new Set([...names].map((name) => table.header.lastIndexOf(name)));
+    return [...names].filter((name) => {
+      const column = table.columnNamed(name);
+      const fits = column >= 0 && (table.header[column] === name || !taken.has(column));
+      if (fits) taken.add(column);
+      return !(fits && columns.set(name, column));
+    });
+  }
+
+  private get policy(): WriteOptions['newColumns'] {
+    return this.table.header.length === 0 ? 'add' : this.options.newColumns;
   }
 
   private get inputOption(): string {
