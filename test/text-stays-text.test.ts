@@ -75,6 +75,7 @@ test.each([
   ["Gmail's search", { type: 'gmail.search', search: `subject:${V}` }, 'a" OR from:b', { query: { q: '(subject:"a  OR from:b")' } }],
   ['Trello', { type: 'trello.comment', card: 'c', text: `**New:** ${V}` }, '@board [a](b)', { json: { text: '**New:** @\u200bboard \\[a\\](b)' } }],
   ['Jira', { type: 'jira.comment', issue: 'A-1', text: `*New:* ${V} {code}${V}{code}` }, '[~ali] {code} A-2', { json: { body: '*New:* \\[\\~ali\\] \\{code\\} A-2 {code}[~ali] {\u200bcode} A-2{code}' } }],
+  ['Jira, with a path and an address', { type: 'jira.comment', issue: 'A-1', text: V }, 'C:\\[a|https://a.test]', { json: { body: 'C:\\\u200b\\[a\\|https://a.test \\]' } }],
   ['a Discord embed', { type: 'discord.send', channel: '1', embeds: [{ description: V, url: V }] }, '[a](b)', { json: { embeds: [{ description: '\\[a\\](b)', url: '[a](b)' }] } }],
   ['Discord', { type: 'discord.send', channel: '1', markup: true, mentions: true, text: `**New:** ${V}` }, '@everyone [a](b)', { json: { content: '**New:** @\u200beveryone \\[a\\](b)' } }],
   ['Telegram HTML', telegram('HTML', `<b>${V}</b>`), 'a<b & c', { json: { text: '<b>a&lt;b &amp; c</b>' } }],

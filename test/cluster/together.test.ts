@@ -149,3 +149,34 @@ test(
   },
   TIME,
 );
+
+test(
+  'upserts of one new key into a sheet, at two nodes, add one row',
+  async () => {
+    const values = [['id', 'n']];
+    const sheets = await startService(async ({ method, url, body }) => {
+      const read = structuredClone(values);
+      if (url.includes(':append')) values.push(...JSON.parse(body).values);
+      // Long enough for the others to read too, if they could.
+      return method === 'GET' ? sleep(100, { values: read }) : {};
+    });
+    const { admin, send } = await pair();
+    const written = { tokenUrl: sheets.url, clientId: 'a', accessToken: 'secret-token', baseUrl: sheets.url };
+    const settings = Object.entries(written).flatMap(([name, value]) => ['--set', `${name}=${value}`]);
+    await admin.ok('credentials', 'add', 'google', '--kind', 'oauth2', ...settings);
+    const place = { credential: 'google', spreadsheet: 's1', sheet: 'Guests', match: 'id' };
+    const upsert = {
+      name: 'Keep',
+      type: 'google-sheets.upsert',
+      ...place,
+      values: { id: 7, n: '{{ $json.body.index }}' },
+    };
+    await admin.publish(webhook('guest', [upsert], { respond: 'result' }));
+    await times(8, (index) => eventually(async () => expect((await send('guest', index)).status).toBe(200)));
+    expect(values).toEqual([
+      ['id', 'n'],
+      [7, expect.any(Number)],
+    ]);
+  },
+  TIME,
+);

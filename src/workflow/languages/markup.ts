@@ -25,11 +25,10 @@ export const markdownLanguage = evenAlone((before) => {
   return IN_ADDRESS.test(before) || /\]\([^\s)]*$/.test(before) ? inAddress : markdown;
 });
 
-/** Jira's. Two backslashes break the line there, so one is written as an entity. */
+/** Jira's. It has no escape for a backslash, and Cloud reads no entities, so one is only kept from what follows. */
 const wiki: Write = outsideAddresses((text) =>
   text
-    .replace(/&(?=#?\w+;)/g, '&amp;')
-    .replaceAll('\\', '&#92;')
+    .replace(/\\|\((?=(?:[ynix/!?+*-]|on|off)\))/g, `$&${BREAK}`)
     .replace(/[[\]{}|!*^~]|\?(?=\?)|(?<![\p{L}\p{N}])[-+_]|[-+_](?![\p{L}\p{N}])/gu, '\\$&')
     .replace(/^ *(?=#|(?:h[1-6]|bq)\.)/gm, `$&${BREAK}`),
 );
@@ -52,6 +51,7 @@ function outsideAddresses(write: Write): Write {
   return (text) =>
     text
       .split(ADDRESS)
-      .map((piece, at) => (at % 2 ? piece : write(piece)))
+      // An address runs up to the next space, and would take an escape in with it.
+      .map((piece, at) => (at % 2 ? piece : write(piece).replace(/^(?=\S*\\)/, at > 0 ? ' ' : '')))
       .join('');
 }

@@ -1,5 +1,6 @@
 // What the translators of n8n's app nodes share.
 
+import { MasarError } from '../../../workflow/error.ts';
 import { isObject, type Json, type JsonObject, plainJson, valueAt } from '../../../workflow/json.ts';
 import { limits } from '../../../workflow/limits.ts';
 import { type ExpressionPart, isTemplate, type LiteralPart, splitTemplate } from '../../../workflow/template.ts';
@@ -99,7 +100,7 @@ export function either(node: NodeReader, path: string, fallback: boolean, on?: J
 /** The parts of a template. One that does not parse makes the node unsupported. */
 export function partsOf(template: string): (LiteralPart | ExpressionPart)[] {
   return splitTemplate(template).map((part) => {
-    if (part.kind === 'broken') throw new Error(part.syntaxError);
+    if (part.kind === 'broken') throw new MasarError('bad-option', part.syntaxError);
     return part;
   });
 }

@@ -2,6 +2,7 @@
 
 import type { Dialect } from '../../../outbound/databases/request.ts';
 import { statementsOf, type Token, tokensOf, wordsOf } from '../../../steps/databases/sql-text.ts';
+import { MasarError } from '../../../workflow/error.ts';
 import type { Json } from '../../../workflow/json.ts';
 import { escapePiece, literalText, quoteExpression } from '../../../workflow/template.ts';
 import type { NodeReader } from '../node-reader.ts';
@@ -154,6 +155,6 @@ export function listedParameters(listed: Json | undefined, count: number): Json[
     values.push(values.pop() + more, ...next);
   }
   if (count > 0 && (listed === undefined || values.length < count))
-    throw new Error(`the query uses ${count} parameters, and has fewer`);
+    throw new MasarError('bad-option', `the query uses ${count} parameters, and has fewer`);
   return values.slice(0, count).map((value) => value.trim());
 }

@@ -59,8 +59,8 @@ export function nativeFields(list: N8nField[], version: number): object[] {
       default: preset === '' ? undefined : preset,
     };
     if (['select', 'radio', 'checkboxes'].includes(type)) {
-      const options = Array.isArray(fieldOptions) ? fieldOptions : (fieldOptions.values ?? []);
-      const choices = options.map((each) => (typeof each === 'object' ? each.option : each) ?? '');
+      const options = Array.isArray(fieldOptions) ? fieldOptions : (fieldOptions?.values ?? []);
+      const choices = options.map((each) => (typeof each === 'object' ? each?.option : each) ?? '');
       native.choices = choices.filter((each) => each !== '');
     }
     if (type === 'checkboxes') {

@@ -1,4 +1,5 @@
-import { isObject, type Json } from '../../../workflow/json.ts';
+import { MasarError } from '../../../workflow/error.ts';
+import { isObject, type Json, readJson } from '../../../workflow/json.ts';
 import { isTemplate } from '../../../workflow/template.ts';
 import type { NodeReader } from '../node-reader.ts';
 import type { Options } from '../options.ts';
@@ -85,8 +86,9 @@ function pageOf(node: NodeReader): Translation {
 export function fieldsInJson(node: NodeReader): Options {
   const data = node.value('jsonOutput', '');
   if (typeof data === 'string' && isTemplate(data)) return { fieldsFrom: { data, by: fieldsExpression(node.version) } };
-  const list = typeof data === 'string' ? JSON.parse(data) : data;
-  if (!Array.isArray(list) || !list.every(isObject)) throw new Error('jsonOutput is not a list of fields');
+  const list = typeof data === 'string' ? readJson(data) : data;
+  if (!Array.isArray(list) || !list.every(isObject))
+    throw new MasarError('bad-option', 'jsonOutput is not a list of fields');
   return { fields: nativeFields(list as N8nField[], node.version) as Json[] };
 }
 
