@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { eachInTurns, jsonInTurns, mapInTurns, SHORT_LIST, sortInTurns } from './turns.ts';
+import { eachInTurns, inOwnTurn, jsonInTurns, mapInTurns, SHORT_LIST, sortInTurns } from './turns.ts';
 
 const long = (make) => Array.from({ length: 3 * SHORT_LIST + 1 }, (_, index) => make(index));
 
@@ -14,6 +14,16 @@ it('lets other work run before a long list is done', async () => {
   }
   await eachInTurns(untilOthersRan(), () => {});
   expect(othersRan).toBe(true);
+});
+
+it('lets other work run between two pieces that cannot stop, even if the first throws', async () => {
+  const order = [];
+  const first = inOwnTurn(() => {
+    setImmediate(() => order.push('other'));
+    throw new Error('broken');
+  });
+  await Promise.all([expect(first).rejects.toThrow('broken'), inOwnTurn(() => order.push('second'))]);
+  expect(order).toEqual(['other', 'second']);
 });
 
 it('maps a short list at once, and a long one to the same result', async () => {

@@ -30,6 +30,21 @@ export function nextTurn(): Promise<void> {
   return lastInLine;
 }
 
+/** For work that cannot stop part-way. What came in meanwhile needs several rounds to be answered, so a rest follows. */
+export function inOwnTurn<T>(work: () => T): Promise<T> {
+  let startedAt = 0;
+  const done = nextTurn().then(() => {
+    startedAt = performance.now();
+    return work();
+  });
+  const rest = async (): Promise<void> => {
+    const ms = performance.now() - startedAt;
+    if (ms > 2 * TURN_MS) await new Promise((resolve) => setTimeout(resolve, Math.min(ms / 4, 2 * TURN_MS)));
+  };
+  lastInLine = done.then(rest, rest);
+  return lastInLine.then(() => done);
+}
+
 /** Waits while other work keeps coming, for up to a turn. Node takes only one new connection in each round of its loop. */
 async function letOthersRun(): Promise<void> {
   const askedAt = performance.now();
@@ -79,17 +94,11 @@ export async function sortInTurns<T>(list: readonly T[], compare: (a: T, b: T) =
 export function jsonInTurns(value: unknown): string | Promise<string> {
   if (!holdsLongList(value, DEEPEST_LIST)) return JSON.stringify(value);
   const pieces: string[] = [];
-  return writeJson(value, DEEPEST_LIST, pieces).then(() => pieces.join(''));
+  return writeJson(value, DEEPEST_LIST, pieces).then(() => inOwnTurn(() => pieces.join('')));
 }
 
-/** `JSON.parse` cannot stop part-way, so a long text gets a turn to itself. */
 export async function parseInTurn(text: string): Promise<Json> {
-  if (text.length < LONG_TEXT) return JSON.parse(text);
-  await nextTurn();
-  const value = JSON.parse(text);
-  // What came in meanwhile needs more than one turn to be answered.
-  await new Promise((resolve) => setTimeout(resolve, TURN_MS));
-  return value;
+  return text.length < LONG_TEXT ? JSON.parse(text) : inOwnTurn(() => JSON.parse(text));
 }
 
 function holdsLongList(value: unknown, depth: number): boolean {

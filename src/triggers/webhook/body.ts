@@ -1,6 +1,6 @@
 import { parse as parseForm } from 'node:querystring';
 import type { Files } from '../../engine/item.ts';
-import { LONG_TEXT, parseInTurn } from '../../engine/turns.ts';
+import { inOwnTurn, LONG_TEXT } from '../../engine/turns.ts';
 import { keep, requireFewFields } from '../../steps/forms/sent.ts';
 import { parseXml } from '../../steps/text/xml-parse.ts';
 import type { Blobs } from '../../store/blobs.ts';
@@ -49,12 +49,11 @@ export async function contentOf(call: Call, options: BodyOptions, blobs: Blobs):
     format === 'multipart' ? await readMultipart(bytes, contentType, options.fileKey, blobs) : { essence: bytes };
   if (format && format !== 'multipart') {
     try {
-      const text = textOf(bytes, contentType, format, options);
+      const isLong = bytes.length >= LONG_TEXT;
+      const read = (): string => readable(textOf(bytes, contentType, format, options), format);
+      const text = isLong ? await inOwnTurn(read) : read();
       if (format === 'xml') content.body = await parseXml(text, options.parse === 'basic' ? BASIC_XML : {});
-      else {
-        requireReadable(text, format);
-        content.body = format === 'json' && text.length >= LONG_TEXT ? await parseInTurn(text) : parsed(text, format);
-      }
+      else content.body = isLong ? await inOwnTurn(() => parsed(text, format)) : parsed(text, format);
     } catch (error) {
       if (error instanceof MasarError && ['bad-body', 'too-large'].includes(error.code)) throw error;
       throw new MasarError('bad-body', `the body cannot be read as ${type}: ${messageOf(error)}`);
@@ -87,10 +86,11 @@ function textOf(bytes: Buffer, contentType: string, format: Format, { parse }: B
   return format === 'xml' && !charset ? textOfFile(bytes, 'it') : utf8.decode(bytes);
 }
 
-function requireReadable(text: string, format: Format): void {
+function readable(text: string, format: Format): string {
   if (format === 'form') requireFewFields(text, '&');
   const excess = format === 'json' && excessInJson(text);
   if (excess) throw new MasarError('bad-body', `the body ${excess}`);
+  return text;
 }
 
 function parsed(text: string, format: Format): Json {
