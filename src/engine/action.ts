@@ -220,6 +220,7 @@ export class Performance {
       replyWithinMs,
       plan: live.plan,
       mayLeave: () => leases.areSure,
+      turnToRead: live.host.replies.turnToRead,
       work: this.work,
       action: state.plan,
       sample: this.sample,

@@ -15,6 +15,7 @@ import { Poller } from './poller.ts';
 import type { Ports } from './ports.ts';
 import type { Loss } from './recorder.ts';
 import { Registry } from './registry.ts';
+import { Replies } from './replies.ts';
 import { type Capacity, Residents } from './residents.ts';
 import { isHeldUp, type Standing, type Write } from './store.ts';
 
@@ -37,6 +38,7 @@ export class Engine implements Host {
   readonly destinations: Destinations;
   readonly callers: Callers;
   readonly floor: Floor;
+  readonly replies = new Replies(() => this.residents.areManyLeaving);
   readonly leases: Leases;
   readonly offers = new Offers(this);
   readonly cluster: Cluster | undefined;

@@ -7,6 +7,7 @@ import type { GroupCommit } from './group-commit.ts';
 import type { Leases } from './leases.ts';
 import type { Ports } from './ports.ts';
 import type { Loss } from './recorder.ts';
+import type { Replies } from './replies.ts';
 import type { Standing, Write } from './store.ts';
 
 /** The engine, as an execution sees it. */
@@ -15,6 +16,7 @@ export interface Host {
   readonly commits: GroupCommit;
   readonly destinations: Destinations;
   readonly floor: Floor;
+  readonly replies: Replies;
   readonly leases: Leases;
   readonly cluster: Cluster | undefined;
   waker(id: string, topic: string): () => void;

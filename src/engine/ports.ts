@@ -39,6 +39,8 @@ export interface Sending {
   mayBeRepeat: boolean;
   /** Asked just before the first byte leaves. False: the claim may have gone to another process, so nothing is sent. */
   mayLeave?(): boolean;
+  /** Awaited before a reply of this size is read into the heap. */
+  turnToRead?(bytes: number): Promise<void> | undefined;
   /** How long to try to reach the other side. */
   connectWithinMs: number;
   /** How long to wait for the reply. */

@@ -17,12 +17,20 @@ export class Residents {
   readonly shares: Shares;
   readonly suspects = new Suspects();
   private readonly room: Room;
+  private readonly mostLeavingBytes: number;
   /** It starts once all others have left. */
   private solitary: Execution | undefined;
 
   constructor({ mostRunning = limits.runningExecutions, runningBytes = limits.runningBytes }: Capacity) {
     this.shares = new Shares(mostRunning);
     this.room = new Room(runningBytes);
+    this.mostLeavingBytes = runningBytes / 8;
+  }
+
+  /** Much is in memory only until its last write is on disk. */
+  get areManyLeaving(): boolean {
+    const leaving = this.live.values().filter(({ closed }) => closed);
+    return leaving.reduce((sum, { recorder }) => sum + recorder.history.weight, 0) > this.mostLeavingBytes;
   }
 
   hasRoom(workflowId: string): boolean {

@@ -3,13 +3,13 @@
 import { pipeline, type Readable, type Transform } from 'node:stream';
 import { createBrotliDecompress, createUnzip, type Zlib, type ZlibOptions } from 'node:zlib';
 import type { Scrubber } from '../credentials/scrub.ts';
+import type { Sending } from '../engine/ports.ts';
 import type { Blobs } from '../store/blobs.ts';
 import { MasarError, messageOf } from '../workflow/error.ts';
 import { limitOf, limits } from '../workflow/limits.ts';
 import { mostUnpacked } from '../workflow/size.ts';
 import { aboutFile, isFile, isText, textOf } from './http-content.ts';
 import type { HttpReply, HttpRequest } from './http-message.ts';
-import { turnToRead } from './reply-turns.ts';
 
 const DECOMPRESSORS = new Map<string, (options: ZlibOptions) => Transform & Zlib>([
   ['gzip', createUnzip],
@@ -31,6 +31,7 @@ export async function download(
   source: Readable,
   reply: HttpReply,
   { url, keep, blobs, scrubber }: Download,
+  turnToRead?: Sending['turnToRead'],
 ): Promise<HttpReply> {
   const { 'content-encoding': encoding = '', ...headers } = reply.headers;
   const content = decompressed(source, String(encoding).toLowerCase());
@@ -41,7 +42,7 @@ export async function download(
   }
   const chunks: Buffer[] = [];
   for await (const chunk of upTo('replyBytes', content)) chunks.push(chunk);
-  await turnToRead(chunks.reduce((sum, { length }) => sum + length, 0));
+  await turnToRead?.(chunks.reduce((sum, { length }) => sum + length, 0));
   return { ...reply, headers, body: textOf(Buffer.concat(chunks), reply) };
 }
 

@@ -2,12 +2,12 @@ import { addAbortListener } from 'node:events';
 import { Readable } from 'node:stream';
 import type { Dispatcher } from 'undici';
 import type { FileHandle } from '../engine/item.ts';
+import type { Sending } from '../engine/ports.ts';
 import { isRefusal, MasarError } from '../workflow/error.ts';
 import { limitOf, limits } from '../workflow/limits.ts';
 import { charsetOf, contentTypeOf, isFile, textOf } from './http-content.ts';
 import type { Download } from './http-download.ts';
 import type { HttpReply } from './http-message.ts';
-import { turnToRead } from './reply-turns.ts';
 
 /** A reply, or the error that came instead and whether any of the request had left by then. */
 export type Exchanged = { reply: HttpReply } | { error: Error; sent: boolean };
@@ -23,6 +23,7 @@ export interface Patience {
   connectWithinMs: number;
   replyWithinMs: number;
   mayLeave?(): boolean;
+  turnToRead?: Sending['turnToRead'];
 }
 
 /** Each time this much has moved, the wait for the reply starts afresh: a long transfer lives, and a trickle does not. */
@@ -94,7 +95,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
       this.stream.push(null);
       return;
     }
-    const turn = turnToRead(this.size);
+    const turn = this.patience.turnToRead?.(this.size);
     if (turn) void turn.then(() => this.finishWithText());
     else this.finishWithText();
   }
@@ -132,7 +133,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   private startDownload(controller: Dispatcher.DispatchController): Readable {
     const stream = new Readable({ read: () => controller.resume(), highWaterMark: 1 << 20 });
     import('./http-download.ts')
-      .then(({ download }) => download(stream, this.reply, this.target))
+      .then(({ download }) => download(stream, this.reply, this.target, this.patience.turnToRead))
       .then(
         (reply) => this.finish({ reply }),
         (error) => this.abandon(error),
