@@ -1,4 +1,4 @@
-import { MasarError } from '../workflow/error.ts';
+import { isUnavailable, MasarError } from '../workflow/error.ts';
 import type { Engine, EngineOptions } from './engine.ts';
 import { Execution } from './execution.ts';
 import { History } from './history.ts';
@@ -112,7 +112,7 @@ export class Claims {
     } catch (error) {
       observer.trouble(`resuming execution ${id}`, error);
       // A database that is away says nothing about the execution, which is due again when its lease runs out.
-      if (error instanceof MasarError && error.code === 'unavailable') return;
+      if (isUnavailable(error)) return;
       await store.commit([setAside(stored, unreadable(error), clock.now())]);
       return;
     }

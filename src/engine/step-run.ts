@@ -1,4 +1,4 @@
-import { failureOf, MasarError } from '../workflow/error.ts';
+import { type Failure, failureOf, isUnavailable, MasarError } from '../workflow/error.ts';
 import type { Json, JsonObject } from '../workflow/json.ts';
 import { limits } from '../workflow/limits.ts';
 import { requireRoomForItems } from '../workflow/size.ts';
@@ -11,6 +11,7 @@ import { givenOutputs } from './given.ts';
 import type { Batch, FinishedRun, Item, NewItem } from './item.ts';
 import type { ChildResult } from './journal.ts';
 import type { Values } from './options.ts';
+import { waitOutOutage } from './outage.ts';
 import type { PlannedStep } from './plan.ts';
 import { weightOfFiles } from './room.ts';
 import { mainInput } from './runs.ts';
@@ -75,9 +76,10 @@ export class StepRun implements StepContext, Actor {
       this.filled = filled instanceof Promise ? await filled : filled;
       outputs = await kind.run(this);
     } catch (error) {
-      if (onError === 'fail') throw error;
+      const outage = isUnavailable(error) ? await waitOutOutage(this, failureOf(error)) : undefined;
+      if (onError === 'fail') throw outage ? MasarError.from(outage) : error;
       this.again = undefined;
-      outputs = outputsAfterError(this, failureOf(error));
+      outputs = outputsAfterError(this, outage ?? failureOf(error));
     } finally {
       recorder.weightToCome -= toCome;
     }
@@ -176,7 +178,8 @@ export class StepRun implements StepContext, Actor {
           const emission = work(item, this.options(index), index);
           emissions[index] = emission instanceof Promise ? await emission : emission;
         } catch (error) {
-          const failure = { ...failureOf(error), item: index };
+          let failure: Failure = { ...failureOf(error), item: index };
+          if (isUnavailable(error)) failure = await waitOutOutage(this, failure);
           if (!this.handlesErrors) {
             next = items.length;
             throw MasarError.from(failure);

@@ -3,6 +3,7 @@ import { Readable } from 'node:stream';
 import type { Dispatcher } from 'undici';
 import type { FileHandle } from '../engine/item.ts';
 import type { Sending } from '../engine/ports.ts';
+import { fileIsGone } from '../store/shelves/folder.ts';
 import { isRefusal, MasarError } from '../workflow/error.ts';
 import { limitOf, limits } from '../workflow/limits.ts';
 import { charsetOf, contentTypeOf, isFile, textOf } from './http-content.ts';
@@ -54,6 +55,11 @@ export class Exchange implements Dispatcher.DispatchHandler {
 
   /** The body to send, read only as fast as the other side takes it. */
   async *upload(pieces: readonly (string | FileHandle)[]): AsyncGenerator<Buffer> {
+    // Nothing leaves before the first chunk, so a file that cannot be had yet causes no doubt.
+    await this.requireFiles(pieces).catch((error: Error) => {
+      this.finish({ error, sent: false });
+      throw error;
+    });
     for (const piece of pieces) {
       for await (const chunk of typeof piece === 'string' ? [Buffer.from(piece)] : this.target.blobs.stream(piece)) {
         yield chunk;
@@ -103,6 +109,11 @@ export class Exchange implements Dispatcher.DispatchHandler {
   onResponseError(_controller: Dispatcher.DispatchController, error: Error): void {
     this.finish({ error, sent: this.controller !== undefined });
     this.stream?.destroy();
+  }
+
+  private async requireFiles(pieces: readonly (string | FileHandle)[]): Promise<void> {
+    for (const piece of pieces)
+      if (typeof piece !== 'string' && !(await this.target.blobs.has(piece.blob))) throw fileIsGone();
   }
 
   /** The part of a line that has come waits in `chunks`, so that no character and no secret is cut in two. */

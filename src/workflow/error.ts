@@ -38,9 +38,14 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** Whether Masar cannot do it at the moment, as when its database or its files are away. */
+export function isUnavailable(error: unknown): boolean {
+  return error instanceof MasarError && error.code === 'unavailable';
+}
+
 /** Whether Masar itself has said no, so that trying again would change nothing. */
 export function isRefusal(error: unknown): error is MasarError {
-  return error instanceof MasarError && error.code !== 'unavailable';
+  return error instanceof MasarError && !isUnavailable(error);
 }
 
 export function failureOf(error: unknown): Failure {

@@ -1,6 +1,6 @@
 // The turns that it takes to get one answer. Run again, it finds each turn and each use of a tool in the journal.
 import type { ModelMessage, ToolResultPart } from 'ai';
-import { failureOf, MasarError } from '../../workflow/error.ts';
+import { failureOf, isUnavailable, MasarError } from '../../workflow/error.ts';
 import { isObject, type Json, type JsonObject, valueAt } from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
 import { Attachments } from './attachments.ts';
@@ -143,6 +143,7 @@ export class Conversation {
       try {
         return await take(`turn-${number}`, model, true);
       } catch (error) {
+        if (isUnavailable(error)) throw error;
         context.log('warn', `${fallback.name} takes over from ${model.name}: ${failureOf(error).message}`);
         context.remember(fellBackAt, () => number);
       }

@@ -4,7 +4,7 @@ import type { StepContext } from '../../engine/step.ts';
 import type { Answer, CodeReply, CodeRequest, Thrown } from '../../expression/protocol.ts';
 import type { HttpReply } from '../../outbound/http-message.ts';
 import type { Blobs } from '../../store/blobs.ts';
-import { type Failure, failureOf } from '../../workflow/error.ts';
+import { type Failure, failureOf, isUnavailable } from '../../workflow/error.ts';
 import type { JsonObject } from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
 import { bodyOf, headersOf } from '../http/reply.ts';
@@ -65,6 +65,8 @@ export class Requests {
     try {
       return { value: await this.#exchange(item, name, options) };
     } catch (thrown) {
+      // The code would take it for a request that failed, which it may well not be.
+      if (isUnavailable(thrown)) throw thrown;
       const failure = failureOf(thrown);
       const error = errorOf(failure);
       if (!failure.inDoubt) this.#failures.set(number, { note, error });

@@ -6,6 +6,7 @@ import aws4 from 'aws4';
 import { type Dispatcher, request } from 'undici';
 import { MasarError, messageOf } from '../../workflow/error.ts';
 import type { Shelf } from '../blobs.ts';
+import { fileIsGone } from './folder.ts';
 
 const NOTHING = hash('sha256', '');
 const WAITS_MS = [200, 1000, 4000];
@@ -69,7 +70,12 @@ export class BucketShelf implements Shelf {
   }
 
   private async *download(blob: string): AsyncGenerator<Buffer> {
-    yield* (await this.send({ method: 'GET', path: this.prefix + blob })).body;
+    const { body } = await this.send({ method: 'GET', path: this.prefix + blob });
+    try {
+      yield* body;
+    } catch (error) {
+      throw this.unavailable(messageOf(error));
+    }
   }
 
   private async writtenAt(blob: string): Promise<number | undefined> {
@@ -82,11 +88,17 @@ export class BucketShelf implements Shelf {
     const status = typeof reply === 'string' ? 503 : reply.statusCode;
     if (typeof reply !== 'string' && (status < 300 || (status === 404 && call.method === 'HEAD'))) return reply;
     const cause =
-      typeof reply === 'string' ? reply : `${status} ${/<Code>(\w+)/.exec(await reply.body.text())?.[1] ?? ''}`;
-    if (status < 500 || waitMs === undefined)
-      throw new MasarError('unavailable', `the files in ${this.name} cannot be used: ${cause}`);
+      typeof reply === 'string'
+        ? reply
+        : `${status} ${/<Code>(\w+)/.exec(await reply.body.text().catch(() => ''))?.[1] ?? ''}`;
+    if (cause === '404 NoSuchKey') throw fileIsGone();
+    if (status < 500 || waitMs === undefined) throw this.unavailable(cause);
     await sleep(waitMs);
     return this.send(call, later);
+  }
+
+  private unavailable(cause: string): MasarError {
+    return new MasarError('unavailable', `the files in ${this.name} cannot be used: ${cause}`);
   }
 
   private attempt({ method, path, upload }: Call): Promise<Dispatcher.ResponseData> {

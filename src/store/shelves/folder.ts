@@ -1,7 +1,8 @@
 import { createReadStream, existsSync, renameSync, rmSync, statSync } from 'node:fs';
 import { mkdir, open, readdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import type { Readable } from 'node:stream';
+import { Readable } from 'node:stream';
+import { MasarError } from '../../workflow/error.ts';
 import type { Shelf } from '../blobs.ts';
 
 export class FolderShelf implements Shelf {
@@ -18,8 +19,9 @@ export class FolderShelf implements Shelf {
     await syncFolderOf(path);
   }
 
+  /** It opens the file only once it is read. An error before anyone listens would end the process. */
   stream(blob: string): Readable {
-    return createReadStream(this.pathOf(blob));
+    return Readable.from(contentAt(this.pathOf(blob)), { objectMode: false });
   }
 
   async has(blob: string): Promise<boolean> {
@@ -38,6 +40,15 @@ export class FolderShelf implements Shelf {
   pathOf(blob: string): string {
     return join(this.folder, blob.slice(0, 2), blob);
   }
+}
+
+export function fileIsGone(): MasarError {
+  return new MasarError('no-such-file', 'the file is no longer stored');
+}
+
+async function* contentAt(path: string): AsyncGenerator<Buffer> {
+  if (!existsSync(path)) throw fileIsGone();
+  yield* createReadStream(path);
 }
 
 export async function namesIn(folder: string): Promise<string[]> {

@@ -3,7 +3,7 @@
 
 import { sql } from 'kysely';
 import type { Channel, Clock, Outcome, Sending } from '../../engine/ports.ts';
-import { type Failure, MasarError, messageOf } from '../../workflow/error.ts';
+import { type Failure, isRefusal, messageOf } from '../../workflow/error.ts';
 import type { Json } from '../../workflow/json.ts';
 import type { Queries } from '../database.ts';
 import type { MessageOperation, PostOffice } from '../messages.ts';
@@ -125,7 +125,7 @@ export class StateChannel implements Channel {
       try {
         results.push({ value: await perform(operation) });
       } catch (error) {
-        if (!(error instanceof MasarError)) throw error;
+        if (!isRefusal(error)) throw error;
         const { code, message } = error;
         if (!goesOn) return { kind: 'permanent', message, reply: { code, message, position: results.length } };
         results.push({ failure: { code, message } });
