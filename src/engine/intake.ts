@@ -109,7 +109,9 @@ export async function submit(engine: Engine, event: TriggerEvent, waitMs: number
   }
   if (event.refusal) engine.ports.observer.ended(id, plan, standing);
   if (!told) return { id, status: standing.status, failure: standing.failure };
-  return (await told) ?? { ...(await lookUp(engine.ports, id)), failedCleanly: false };
+  // The event is stored, so its sender must hear no error from here on: it would send it again.
+  const stillGoing = (): Report => ({ id, status: standing.status });
+  return (await told) ?? { ...(await lookUp(engine.ports, id).catch(stillGoing)), failedCleanly: false };
 }
 
 function begin(
