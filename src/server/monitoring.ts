@@ -2,6 +2,8 @@ import { statfs } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import type { Lookout, Monitors } from '../operations/monitoring/monitors.ts';
 import type { Sighting } from '../operations/monitoring/sightings.ts';
+import type { Queries } from '../store/database.ts';
+import { countOpenExecutions } from '../store/record.ts';
 import { HOUR } from '../workflow/time.ts';
 import type { Server } from './server.ts';
 import type { Chore } from './upkeep.ts';
@@ -40,7 +42,8 @@ export function lookoutOf({ installation, engine, monitor, log }: Parts): Lookou
   return {
     async sightings() {
       const since = installation.ports.clock.now() - HOUR;
-      return [...lowDisk(await statfs(installation.folder)), ...monitor.sightings(since), ...breakerSightings(engine)];
+      const seen = await stillTrue(monitor.sightings(since), installation.queries);
+      return [...lowDisk(await statfs(installation.folder)), ...seen, ...breakerSightings(engine)];
     },
     changed({ id, kind, workflowId, title, summary, line, closedAt }) {
       const facts = { alert: id, kind, workflow: workflowId, owner: line[0] };
@@ -48,6 +51,13 @@ export function lookoutOf({ installation, engine, monitor, log }: Parts): Lookou
       else log.warn(facts, `alert: ${title}: ${summary}`);
     },
   };
+}
+
+/** Work that was canceled or gave up waits no more, though its credential has never worked again. */
+async function stillTrue(sightings: Sighting[], queries: Queries): Promise<Sighting[]> {
+  if (sightings.every(({ kind }) => kind !== 'held-work')) return sightings;
+  const { underWay } = await countOpenExecutions(queries);
+  return sightings.filter(({ kind, workflowId }) => kind !== 'held-work' || underWay.has(workflowId));
 }
 
 export function breakerSightings({ destinations, ports }: Server['engine']): Sighting[] {

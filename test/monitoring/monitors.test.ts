@@ -231,6 +231,11 @@ describe('monitors', () => {
       await world.round(20_000);
       expect(await world.open()).toEqual(['held-work']);
     });
+    await api('POST /executions/cancel', { ids: (await executions({ workflowId: 'held' })).map(({ id }) => id) });
+    await soon(async () => {
+      await world.round(20_000);
+      expect(await world.open()).toEqual([]);
+    });
   });
 
   test('a credential about to expire, low disk, paused triggers and a missing error workflow', async () => {
