@@ -11,7 +11,7 @@ const ON_BOTH_DATABASES = [
   'test/{api,flow,monitoring,triggers}/*.test.ts',
   'test/credentials/sending.test.ts',
   'test/engine/store.test.ts',
-  'test/{gate,long-journal,record}.test.ts',
+  'test/{gate,long-journal,outages,record}.test.ts',
 ];
 
 /** These spend a minute or more waiting, so the others run meanwhile. */

@@ -21,7 +21,7 @@ import { MasarError } from '../workflow/error.ts';
 import { limits } from '../workflow/limits.ts';
 import { createApp } from './app.ts';
 
-const TRIGGER_PATH = /^\/(webhook|form|chat|resume|task|signal)\//;
+const TRIGGER_PATH = /^\/(webhook|form|chat|mcp|resume|task|signal)\//;
 const GRACE_MS = 30_000;
 
 export async function embed(options: MasarOptions): Promise<Masar> {

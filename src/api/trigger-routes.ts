@@ -44,6 +44,8 @@ export function addTriggerRoutes(app: FastifyInstance, server: Server, settings:
       await triggers.refresh();
       router = triggers.router;
       match = router.find(preflightFor ?? method, path);
+      // A sender gives up on a 404.
+      if (!match && triggers.isBehind) throw new MasarError('unavailable', 'the published workflows cannot be read');
     }
     if (!match) {
       const methods = methodsAt(router, path).join(', ');

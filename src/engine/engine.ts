@@ -105,8 +105,8 @@ export class Engine implements Host {
   /** Starts nothing more, and waits up to `graceMs` for the sends in flight. Gives how many executions were left. */
   async stop(graceMs: number): Promise<number> {
     this.stopping = true;
-    await this.poller.stop();
     for (const id of this.live.keys()) this.live.get(id)?.halt({ reason: 'requeue' });
+    await this.poller.stop();
     if (this.live.size > 0) {
       await new Promise<void>((resolve) => {
         const cancel = this.ports.clock.after(graceMs, resolve);
@@ -132,6 +132,8 @@ export class Engine implements Host {
   hold(execution: Execution): void {
     this.residents.add(execution);
     this.leases.start();
+    // A claim was under way when the engine began to stop.
+    if (this.stopping) execution.halt({ reason: 'requeue' });
   }
 
   /** Looks at the store at this time, or sooner. */

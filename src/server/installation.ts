@@ -103,7 +103,10 @@ export async function openInstallation(settings: InstallationSettings): Promise<
     settings.notice(
       `Made the encryption key ${file}. Back it up apart from the data: stored secrets cannot be read without it.`,
     ),
-  );
+  ).catch(async (error: unknown) => {
+    await database.close();
+    throw error;
+  });
 
   const credentialStore = new CredentialStore(queries, cipher);
   const credentials =

@@ -2,7 +2,7 @@ import type { Engine } from '../engine/engine.ts';
 import { Options } from '../engine/options.ts';
 import type { Plan } from '../engine/plan.ts';
 import { currentRevision } from '../store/settings.ts';
-import { triggersArePaused } from '../store/triggers/rows.ts';
+import { type TriggerKey, triggersArePaused } from '../store/triggers/rows.ts';
 import { listWorkflows, readVersions } from '../store/workflows.ts';
 import type { Activation, Route } from '../triggers/define.ts';
 import { Ledger } from '../triggers/ledger.ts';
@@ -13,18 +13,29 @@ import { MasarError } from '../workflow/error.ts';
 import { catalog } from './catalog.ts';
 import type { Installation } from './installation.ts';
 import { servicesFor } from './library.ts';
+import type { Chore } from './upkeep.ts';
 
 const LOOK_EVERY_MS = 200;
 
 /** Keeps the triggers of the published workflows active, whichever process publishes them. */
 export class PublishedTriggers {
   router: Router = new Router([]);
+  /** The last look failed, so the router may lack what is published. */
+  isBehind = false;
+  /** An active trigger empties its own outbox. That of a withdrawn one would wait for the next start. */
+  readonly chore: Chore = {
+    doing: 'starting stored events',
+    everyMs: 10_000,
+    share: 0.5,
+    run: () => this.emptyWithdrawn(),
+  };
   private readonly installation: Installation;
   private readonly engine: Engine;
   private readonly takesEvents: boolean;
   private readonly active = new Map<string, Activation[]>();
   private revision: string | undefined;
   private paused: boolean | undefined;
+  private stopped = false;
   private timer: NodeJS.Timeout | undefined;
   private refreshing: Promise<void> | undefined;
 
@@ -48,7 +59,13 @@ export class PublishedTriggers {
 
   private look(): Promise<void> {
     this.refreshing ??= this.load()
-      .catch((error: unknown) => this.installation.ports.observer.trouble('loading the published workflows', error))
+      .then(() => {
+        this.isBehind = false;
+      })
+      .catch((error: unknown) => {
+        if (!this.isBehind) this.installation.ports.observer.trouble('loading the published workflows', error);
+        this.isBehind = true;
+      })
       .finally(() => {
         this.refreshing = undefined;
       });
@@ -56,12 +73,15 @@ export class PublishedTriggers {
   }
 
   async stop(): Promise<void> {
+    this.stopped = true;
     clearInterval(this.timer);
     await this.refreshing;
     await this.deactivate([...this.active.keys()]);
   }
 
   private async load(): Promise<void> {
+    // Calls still come during a shutdown, and must not bring the triggers back.
+    if (this.stopped) return;
     const revision = await currentRevision(this.installation.queries);
     if (revision === this.revision) return;
     await this.installation.connectors.refresh();
@@ -72,11 +92,11 @@ export class PublishedTriggers {
   }
 
   private async follow(): Promise<void> {
-    const { queries, ports, connectors } = this.installation;
+    const { queries, ports, connectors, triggerStore } = this.installation;
     const wanted = new Set((await listWorkflows(queries)).flatMap(({ publishedVersion }) => publishedVersion ?? []));
     const paused = await triggersArePaused(queries);
     await this.deactivate([...this.active.keys()].filter((id) => !wanted.has(id) || paused !== this.paused));
-    if (!paused && this.paused !== false) await this.emptyOutboxes();
+    if (!paused && this.paused !== false) await this.emptyOutboxes(await triggerStore.withOutbox());
     this.paused = paused;
     await connectors.refresh();
     for await (const version of readVersions(
@@ -113,10 +133,16 @@ export class PublishedTriggers {
     for (const id of versionIds) this.active.delete(id);
   }
 
+  private async *emptyWithdrawn(): AsyncGenerator<void> {
+    if (this.paused !== false) return;
+    const stored = await this.installation.triggerStore.withOutbox();
+    yield await this.emptyOutboxes(stored.filter(({ versionId }) => versionId === null));
+  }
+
   /** Starts what triggers had stored when their process ended, even if they have been unpublished since. */
-  private async emptyOutboxes(): Promise<void> {
+  private async emptyOutboxes(keys: TriggerKey[]): Promise<void> {
     const { triggerStore, ports } = this.installation;
-    const opened = (await triggerStore.withOutbox()).map((key) =>
+    const opened = keys.map((key) =>
       Ledger.open(key, triggerStore, this.engine).catch((error: unknown) =>
         ports.observer.trouble(`starting the stored events of workflow ${key.workflowId}`, error),
       ),

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import type { Engine } from '../engine/engine.ts';
 import { lockFolder } from '../store/sqlite/server-lock.ts';
@@ -33,15 +34,20 @@ export async function openServer(
   checkRole(settings);
   const unlockFolder = settings.database ? undefined : lockFolder(prepareFolder(settings.data));
   const monitor = new Monitor(log);
-  const installation = await openInstallation({ ...settings, observer: monitor });
-  const role = await openRole(installation, settings).catch(async (error: unknown) => {
-    await installation.close();
+  // A program that has Masar inside it lives on after a failed start, and may try again.
+  const giveUp = async (error: unknown, opened?: Installation): Promise<never> => {
+    await opened?.close();
+    unlockFolder?.();
     throw error;
-  });
+  };
+  const installation = await openInstallation({ ...settings, observer: monitor }).catch(giveUp);
+  const [role, tracing] = await Promise.all([
+    openRole(installation, settings),
+    openTracing({ installation, monitor }),
+  ]).catch((error: unknown) => giveUp(error, installation));
   const { engine } = role;
   const triggers = new PublishedTriggers(installation, engine, role.takesEvents);
   const upkeep = new Upkeep(monitor);
-  const tracing = await openTracing({ installation, monitor });
   const server: Server = {
     installation,
     engine,
@@ -54,12 +60,17 @@ export async function openServer(
       await role.start();
       await triggers.start();
       for (const chore of [...recordChores(installation), ...monitoringChores(server)]) upkeep.add(chore);
+      if (role.takesEvents) upkeep.add(triggers.chore);
       if (tracing) upkeep.add(tracing.chore);
       server.started = true;
     },
     async drain(graceMs) {
-      await Promise.all([triggers.stop(), upkeep.stop()]);
-      const left = await role.stop(graceMs);
+      // What is cut short is in a trigger's outbox or done again, so neither is worth more than the grace.
+      const background = Promise.race([
+        Promise.all([triggers.stop(), upkeep.stop()]),
+        sleep(graceMs, undefined, { ref: false }),
+      ]);
+      const [left] = await Promise.all([role.stop(graceMs), background]);
       if (left > 0)
         log.warn({ executions: left }, 'some sends had no reply in time; they are settled at the next start');
     },

@@ -25,13 +25,19 @@ export async function openTracing({
     if (waiting.length < MOST_WAITING) waiting.push(id);
   };
   async function* run(): AsyncGenerator<void> {
-    for (const id of waiting.splice(0)) yield await traces.export(id);
+    // One at a time, so that a round which fails or is cut short leaves the rest for the next.
+    for (let id = waiting.shift(); id; id = waiting.shift()) yield await traces.export(id);
   }
   return {
     chore: { doing: 'tracing executions', everyMs: 500, share: 0.2, run },
     async close() {
-      for await (const _ of run());
-      await traces.close().catch((error: unknown) => monitor.trouble('sending the last traces', error));
+      const trouble = (error: unknown): void => monitor.trouble('sending the last traces', error);
+      try {
+        for await (const _ of run());
+      } catch (error) {
+        trouble(error);
+      }
+      await traces.close().catch(trouble);
     },
   };
 }

@@ -38,7 +38,10 @@ export class Upkeep {
 
   private async repeat(chore: Chore): Promise<void> {
     for (let ms = Math.min(chore.everyMs, FIRST_ROUND_MS); await this.rest(ms); ms = chore.everyMs)
-      await this.round(chore).catch((error: unknown) => this.observer.trouble(chore.doing, error));
+      await this.round(chore).catch((error: unknown) => {
+        // An engine that is stopping takes nothing, and the next start does the round again.
+        if (!this.stopping.signal.aborted) this.observer.trouble(chore.doing, error);
+      });
   }
 
   private async round({ run, share }: Chore): Promise<void> {

@@ -3,7 +3,7 @@ import { cancel } from '../../engine/interventions.ts';
 import { isUnderWay } from '../../engine/store.ts';
 import { removeExecutions } from '../../store/removal.ts';
 import type { Workflow } from '../../workflow/definition.ts';
-import { MasarError, messageOf } from '../../workflow/error.ts';
+import { MasarError } from '../../workflow/error.ts';
 import { runOnce } from '../run-once.ts';
 import type { Workplace } from '../workplace.ts';
 
@@ -50,6 +50,9 @@ async function openMailbox({ credentials }: Workplace, id: string): Promise<stri
   const mailbox = new Mailbox((await credentials.get(id, ['imap'])).values);
   return mailbox
     .connect('INBOX', true, { mail() {}, close() {} })
-    .then(() => undefined, messageOf)
+    .then(
+      () => undefined,
+      (error: unknown) => mailbox.explain(error).message,
+    )
     .finally(() => mailbox.close());
 }

@@ -46,8 +46,10 @@ export class TriggerStore {
     };
   }
 
-  withOutbox(): Promise<TriggerKey[]> {
-    const keys = this.queries.selectFrom('triggers').select(['workflow_id as workflowId', 'name']);
+  withOutbox(): Promise<(TriggerKey & { versionId: string | null })[]> {
+    const keys = this.queries
+      .selectFrom('triggers')
+      .select(['workflow_id as workflowId', 'name', 'version_id as versionId']);
     return keys.where('outbox', 'is not', null).execute();
   }
 
