@@ -21,7 +21,7 @@ export const markdownLanguage = evenAlone((before) => {
   const open = /^ *(```|~~~)|`/m.exec(before.replace(/^ *(```|~~~).*?^ *\1|(?<!`)`[^`]+`/gms, ''));
   // Code has no escapes, so a value is only kept from ending it.
   if (open?.[1]) return (text) => text.replace(/^[ \t>]*(?=```|~~~)/gm, `$&${BREAK}`);
-  if (open) return (text) => text.replaceAll('`', 'ˋ').replace(/\s*[\r\n]\s*/g, ' ');
+  if (open) return (text) => text.replaceAll('`', 'ˋ').replace(/[\r\n]+/g, ' ');
   return IN_ADDRESS.test(before) || /\]\([^\s)]*$/.test(before) ? inAddress : markdown;
 });
 
