@@ -20,8 +20,16 @@ export async function inTurn<T>(context: StepContext, item: number, name: string
       goesOn: false,
       operations,
     };
-    // As reads, these are done afresh on a replay, along with what the step read in its turn.
-    const action = { ...STATE_ACTION, name: `${move}-${round}`, aside: true, safety: 'read', request } as const;
+    // As reads, these are done afresh on a replay, along with what the step read in its turn. As costly ones,
+    // they wait for the disk: a line holds only stored executions, and a turn ends only once its writes are recorded.
+    const action = {
+      ...STATE_ACTION,
+      name: `${move}-${round}`,
+      aside: true,
+      costly: true,
+      safety: 'read',
+      request,
+    } as const;
     return Number(valueIn(((await context.act(item, action)) as Result[])[0]));
   };
   for (let round = 0, calls = 0; ; round++) {
