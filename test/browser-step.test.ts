@@ -25,7 +25,7 @@ test('refuses a file: URL from data', async () => {
 });
 
 test('a target does not widen when its text is missing from the data', async () => {
-  const { error } = await run([open, { do: 'wait', on: { selector: 'tr', text: '{{ $json?.order }}' } }]);
+  const { error } = await run([open, { do: 'wait', on: { selector: 'tr', text: '{{ $json.order }}' } }]);
   expect(error).toMatchObject({ code: 'bad-option', field: 'operations[1].on.text' });
 });
 

@@ -17,7 +17,7 @@ steps:
     type: http
     method: POST
     url: http://127.0.0.1:1/invoices
-    json: { order: "{{ $json.body?.order_id }}" }
+    json: { order: "{{ $json.body.order_id }}" }
 `;
 
 describe('bad input', () => {

@@ -1,7 +1,7 @@
 // Runs a workflow once as it should go, and then once for each fault of each action.
 import { isUnderWay } from '../engine/store.ts';
 import { MasarError } from '../workflow/error.ts';
-import type { Cast, Member } from './cast.ts';
+import type { Cast } from './cast.ts';
 import { type Count, compare, kindOf, targetsIn } from './count.ts';
 import { FAULT_NAMES, FAULTS, type FaultName } from './faults.ts';
 import { notesOn, noteUnanswered } from './notes.ts';
@@ -31,7 +31,7 @@ const OWN_FAULTS = FAULT_NAMES.filter((name) => 'crash' in FAULTS[name]);
 export function drill(cast: Cast, given: Script, options: DrillOptions = {}): Promise<DrillReport> {
   // It is about one event.
   const later = given.later?.filter((move) => stepOf(move) !== undefined);
-  return World.with(cast.map(withOptionalFields) as Cast, async (world) => {
+  return World.with(cast, async (world) => {
     const obliging = !options.exact && !options.recorded;
     const known = Object.entries(given.replies ?? {}).filter(([name]) => !options.recorded || world.hasStep(name));
     const usual = await rehearse(
@@ -89,14 +89,6 @@ export function drill(cast: Cast, given: Script, options: DrillOptions = {}): Pr
       rows.every(({ duplicates, lost }) => duplicates + lost === 0) && notes[0]?.code !== 'fails-without-faults';
     return { passed, rows, notes };
   });
-}
-
-/** The event and the stand-ins' replies are made up, so it proves nothing that they lack a field. */
-function withOptionalFields(member: Member): Member {
-  const { workflow } = member;
-  return workflow.code
-    ? member
-    : { ...member, workflow: { ...workflow, settings: { ...workflow.settings, optionalFields: true } } };
 }
 
 function rowOfFault(cast: Cast, fault: FaultName, target: Seen, usual: Played, played: Played): Row {

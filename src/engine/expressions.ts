@@ -12,7 +12,6 @@ export interface Scope {
     /** How long its executions are kept. */
     readonly retention?: number;
     readonly monthFirst?: boolean;
-    readonly requiresFields?: boolean;
     /** Most errors in expressions give an empty value and a line in the log, instead of failing the step. */
     readonly swallowExpressionErrors: boolean;
   };
@@ -59,6 +58,6 @@ export interface Expressions {
 export interface TemplateRules {
   /** Values among the text of a field that has a language are written so that they stay text. */
   languageOf?: (field: string) => Language | undefined;
-  /** To pass on a field of the data that is not there is an error. */
-  requiresFields?: boolean | undefined;
+  /** To pass on a field whose name is a slip for another's is an error. */
+  checksSpelling?: boolean | undefined;
 }

@@ -48,7 +48,7 @@ export class Options {
     written: JsonObject,
     declaration: Declaration,
     expressions: Expressions,
-    { verbatimValues = false, requiresFields = false } = {},
+    { verbatimValues = false, checksSpelling = false } = {},
   ) {
     this.written = written;
     const languageOf = (field: string): Language | undefined =>
@@ -79,7 +79,7 @@ export class Options {
         this.fixed[name] = schema.parse(value);
       }
     }
-    const rules = { languageOf, requiresFields: requiresFields && !declaration.testsFields };
+    const rules = { languageOf, checksSpelling };
     this.template = this.changing.length > 0 ? expressions.compile(tree, rules) : undefined;
   }
 

@@ -77,14 +77,12 @@ export class Plan {
     this.catalog = catalog;
     this.settings = settingsSchema.parse(workflow.settings ?? {});
     const { timezone, retention, monthFirst, swallowExpressionErrors, verbatimValues } = this.settings;
-    const requiresFields = !this.settings.optionalFields && !swallowExpressionErrors;
     this.facts = {
       id: version.workflowId,
       name: workflow.name,
       timezone,
       retention,
       monthFirst,
-      requiresFields,
       swallowExpressionErrors,
     };
     this.trustHostsOf(workflow);
@@ -110,7 +108,7 @@ export class Plan {
         ...stepFields.parse(step),
         ...(step.tool && step.onError === 'branch' && { onError: 'continue' }),
         kind,
-        options: new Options(written, kind, expressions, { verbatimValues, requiresFields }),
+        options: new Options(written, kind, expressions, { verbatimValues, checksSpelling: !swallowExpressionErrors }),
         index,
         tag: tagOf(step.name),
         inputCount: inputCountOf(step, catalog),

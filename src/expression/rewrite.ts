@@ -2,7 +2,7 @@ import type { AnyNode, CallExpression, MemberExpression } from 'acorn';
 import { full } from 'acorn-walk';
 import { type ExpressionPart, isVariable, propertyNamedBy } from '../workflow/template.ts';
 import { changingMethods, methodNames } from './method-names.ts';
-import { isRequired } from './required.ts';
+import { isPassedOn } from './passed-on.ts';
 
 const routedMethods = new Set<string>([...Object.values(methodNames).flat(), ...changingMethods]);
 
@@ -10,7 +10,7 @@ const routedMethods = new Set<string>([...Object.values(methodNames).flat(), ...
  * The body of the function that evaluates an expression in the sandbox. Four things cannot be left to plain JavaScript:
  * - the added methods, which work on null, and must not hide a field of the same name, go through `__method`;
  * - whatever is about to be changed goes through `__changing`, so that the change is undone afterwards;
- * - a field that must be there is read by `$field`;
+ * - a field whose spelling is checked is read by `__field`;
  * - `$if` evaluates only the value that it chooses.
  */
 export function rewrite({ source, tree }: ExpressionPart): string {
@@ -50,16 +50,13 @@ export function rewrite({ source, tree }: ExpressionPart): string {
     edits.replace(callee.object.end, callee.end, cut ? `, '${name}', ${cut})?.` : `, '${name}')`);
   }
 
-  function rewriteRead({ object, property, computed, end }: MemberExpression): void {
-    edits.wrap(object, '$field(', '');
-    if (computed) {
-      edits.replace(object.end, property.start, ', (');
-      edits.replace(property.end, end, '))');
-    } else edits.replace(object.end, end, `, '${source.slice(property.start, end)}')`);
+  function rewriteRead(node: MemberExpression): void {
+    edits.wrap(node.object, '__field(', '');
+    edits.replace(node.object.end, node.end, `, ${JSON.stringify(propertyNamedBy(node))})`);
   }
 
   full(tree, (node) => {
-    if (node.type === 'MemberExpression' && isRequired(node)) rewriteRead(node);
+    if (node.type === 'MemberExpression' && isPassedOn(node)) rewriteRead(node);
     if (node.type === 'CallExpression') rewriteCall(node);
     const target = changedBy(node);
     if (target?.type === 'MemberExpression' && target.object.type !== 'Super')

@@ -7,7 +7,7 @@ import { limitOf, limits } from '../workflow/limits.ts';
 import { roomAfter } from '../workflow/size.ts';
 import { insideRaw, isTemplate, quoteExpression, splitTemplate } from '../workflow/template.ts';
 import { handedOver } from './fast/values.ts';
-import { requireFieldsOf } from './required.ts';
+import { markPassedOn } from './passed-on.ts';
 import { createSlot, type Slot } from './slot.ts';
 import { writersFor } from './writers.ts';
 
@@ -114,7 +114,7 @@ function compileText(text: string, field: string, slots: Slot[], rules: Template
     if (part.kind === 'broken') throw new MasarError('expression-syntax', part.syntaxError, { field });
     if (part.kind === 'literal') return part.text;
     const expression = insideRaw(part) ?? part;
-    if (rules.requiresFields) requireFieldsOf(expression.tree);
+    if (rules.checksSpelling) markPassedOn(expression.tree);
     return slots.push({ ...createSlot(expression, field, parts.length > 1), write: writers.shift() }) - 1;
   });
   const [only] = pieces;

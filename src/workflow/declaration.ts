@@ -24,8 +24,6 @@ export interface Declaration<Schema extends z.ZodObject = z.ZodObject> {
   deferred?: readonly string[];
   /** For options that are markup or a query. `url`, `html` and `jsonText` are known without it. */
   languageOf?: LanguageOf | undefined;
-  /** Its expressions only ask about the data, so a field that is missing is an answer and no error. */
-  testsFields?: boolean;
   /** Rules that span several options. It sees them as written: no defaults, and expressions not evaluated. */
   check?(written: JsonObject, whole: Readonly<Record<string, unknown>>): Problem[];
   /** Mistakes in source code among the options. They weigh as much as mistakes in expressions. */

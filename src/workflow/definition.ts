@@ -150,10 +150,6 @@ export const settingsSchema = z.strictObject({
     .describe(
       'Where a date is compared or waited for, read it as JavaScript does: `01/02/2024` is in January, and a number is milliseconds.',
     ),
-  optionalFields: z
-    .boolean()
-    .default(false)
-    .describe('A field that is not there gives an empty value, even where an expression does not allow for that.'),
   verbatimValues: z
     .boolean()
     .default(false)

@@ -17,7 +17,7 @@ const find = (url, tool = {}) => ({
 });
 const refund = (url, tool = {}, more = {}) => ({
   ...{ name: 'Refund', type: 'http', method: 'POST', url: `${url}/refunds`, tool, ...more },
-  json: { amount: "{{ $fromAI('amount', '', 'number') }}", customer: "{{ $('In').item.json?.customer }}" },
+  json: { amount: "{{ $fromAI('amount', '', 'number') }}", customer: "{{ $('In').item.json.customer }}" },
 });
 
 async function openTask(executionId) {

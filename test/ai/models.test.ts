@@ -89,7 +89,7 @@ test.each([
 test('nothing is sent with an empty prompt or session, or to a host that the credential is not for', async () => {
   const other = await startService();
   const errorOf = async (more) => (await masar.runSteps([ask(more)], { none: '' })).error.message;
-  expect(await errorOf({ prompt: '{{ $json?.absent }}' })).toBe('the prompt is empty');
+  expect(await errorOf({ prompt: '{{ $json.absent }}' })).toBe('the prompt is empty');
   expect(await errorOf({ memory: { session: '{{ $json.none }}' } })).toBe('the session is empty');
   expect(await errorOf({ model: model('openai', { url: other.url }) })).toMatch(/may not go to/);
   expect([models.turns, other.calls]).toEqual([[], []]);

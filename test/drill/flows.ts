@@ -20,7 +20,7 @@ export const post = (name, rest = {}) => ({
   type: 'http',
   method: 'POST',
   url: `https://api.example.com/${name}`,
-  json: { id: "{{ $('Order').first().json.body?.id }}" },
+  json: { id: "{{ $('Order').first().json.body.id }}" },
   ...rest,
 });
 

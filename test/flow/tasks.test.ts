@@ -41,7 +41,7 @@ beforeAll(async () => {
 afterAll(() => mailer.close().closeAllConnections());
 
 const asking = (options) => [
-  { name: 'Ask', type: 'task', title: 'Pay {{ $json?.n }}', assignees: 'lead@example.com', ...options },
+  { name: 'Ask', type: 'task', title: 'Pay {{ $json.n }}', assignees: 'lead@example.com', ...options },
   { name: 'Mail', type: 'http', method: 'POST', url: mailbox.url, json: '{{ $json.task }}', after: on('notify') },
   ...(options.deadline ? [{ name: 'Late', type: 'no-op', after: on('timeout') }] : []),
 ];
@@ -61,10 +61,7 @@ async function visit(url, values, method = values ? 'POST' : 'GET') {
 }
 
 test.each(['parallel', 'depth-first'])('one POST decides, and each item goes on by itself: %s', async (order) => {
-  const options = {
-    details: { Note: '{{ $json?.note }}' },
-    fields: [{ name: 'code', type: 'number', required: true }],
-  };
+  const options = { details: { Note: '{{ $json.note }}' }, fields: [{ name: 'code', type: 'number', required: true }] };
   const run = await masar.start(asking(options), [{ n: 1, note: '<b>x</b>' }, { n: 2 }], { order });
   const [first, second] = await mail(2);
   expect(first).toMatchObject({ reason: 'assigned', to: 'lead@example.com', title: 'Pay 1' });

@@ -55,7 +55,7 @@ describe('the request', () => {
     [{ jsonText: '{"a": {{ $json.text }}}' }, 'jsonText', 'not valid JSON'],
     [{ file: 'scan' }, 'file', 'no file named "scan"'],
     [{ url: '{{ $json.text }}' }, 'url', 'is not a URL'],
-    [{ idempotencyKey: '{{ $json?.absent }}' }, 'idempotencyKey', 'no value'],
+    [{ idempotencyKey: '{{ $json.absent }}' }, 'idempotencyKey', 'no value'],
   ])('%j is refused unsent', async (options, field, message) => {
     const service = await startService();
     const { error } = await run({ method: 'POST', url: service.url, ...options }, { text: 'a\r\nb: c' });

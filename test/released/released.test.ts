@@ -23,10 +23,6 @@ test('a workflow that 0.1.0 imported from n8n reads dates and joins text as it d
   expect(parse(await masar.ok('export', 'orders')).settings).toMatchObject({ monthFirst: true, verbatimValues: true });
 });
 
-test('a workflow that 0.1.0 stored may still read fields that are not there', async () => {
-  expect(parse(await storedBy('0.1.0').ok('export', 'orders')).settings).toMatchObject({ optionalFields: true });
-});
-
 test('what 0.1.0 stored opens whole, and its waiting execution goes on', async () => {
   const masar = storedBy('0.1.0');
   const outputOf = async ({ id }) => (await masar.json('executions', 'show', id)).steps.at(-1).outputs[0][0].json;

@@ -1,7 +1,8 @@
 import type { AnyNode, CallExpression, LogicalExpression, MemberExpression, ObjectExpression } from 'acorn';
 import { valueAt } from '../../workflow/json.ts';
 import { isVariable, propertyNamedBy } from '../../workflow/template.ts';
-import { isRequired } from '../required.ts';
+import { fieldMeantBy } from '../misspelling.ts';
+import { isPassedOn } from '../passed-on.ts';
 import { functions, methods } from './calls.ts';
 import { compileDate, compileDateEnding } from './dates.ts';
 import { binaryOperators, unaryOperators } from './operators.ts';
@@ -54,7 +55,7 @@ function compile(node: AnyNode): Closure {
       };
     }
     case 'MemberExpression':
-      return isRequired(node) ? orHandedOver(compileMember(node)) : compileMember(node);
+      return compileMember(node);
     case 'CallExpression':
       return compileDateEnding(node, compileList) ?? compileCall(node);
     case 'UnaryExpression': {
@@ -111,19 +112,16 @@ function compileLink(
 
 function compileMember(node: MemberExpression): Closure {
   const name = propertyNamedBy(node);
-  if (name !== undefined) return compileLink(node, (target) => readProperty(target, name));
+  if (name !== undefined)
+    return compileLink(node, (target) => {
+      const value = readProperty(target, name);
+      // The sandbox words the error.
+      return value === undefined && isPassedOn(node) && fieldMeantBy(name, target) ? handOver() : value;
+    });
   const key = compile(node.property);
   return compileLink(node, (target, scope, index, given) =>
     readProperty(target ?? handOver(), String(primitive(key(scope, index, given)))),
   );
-}
-
-/** The sandbox says which field is missing. */
-function orHandedOver(read: Closure): Closure {
-  return (scope, index, extra) => {
-    const value = read(scope, index, extra);
-    return value === undefined ? handOver() : value;
-  };
 }
 
 function compileCall({ callee, optional, arguments: nodes }: CallExpression): Closure {

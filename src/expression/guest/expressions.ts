@@ -1,3 +1,4 @@
+import { fieldMeantBy } from '../misspelling.ts';
 import type { ExpressionsJob, SandboxedExpression } from '../protocol.ts';
 import { render } from '../render.ts';
 import { changing, undoChanges } from './changes.ts';
@@ -10,10 +11,18 @@ import { remembered } from './properties.ts';
 
 const { stringify } = JSON;
 
+function field(data: Record<string, unknown> | null | undefined, name: string): unknown {
+  if (data === undefined || data === null) throw new TypeError(`cannot read property '${name}' of ${data}`);
+  const value = data[name];
+  const meant = value === undefined && fieldMeantBy(name, data);
+  if (!meant) return value;
+  throw failure(`there is no field "${name}"; did you mean "${meant}"? (write ?. before one that may be missing)`);
+}
+
 /** This `Function` is QuickJS's own, inside the sandbox. */
 function compile({ source, inText }: SandboxedExpression): () => unknown {
-  const evaluate = new Function('__method', '__changing', source);
-  return inText ? () => render(evaluate(methodOf, changing)) : () => evaluate(methodOf, changing);
+  const evaluate = new Function('__method', '__changing', '__field', source);
+  return inText ? () => render(evaluate(methodOf, changing, field)) : () => evaluate(methodOf, changing, field);
 }
 
 const templates = new Map<string, (() => unknown)[]>();

@@ -123,7 +123,7 @@ describe('a list step', () => {
     [{ type: 'sort', compare: 'throw new Error("no")' }, 'Error: no'],
     [{ type: 'summarize', figures: [{ take: 'sum', of: 'region' }] }, '"north", which is not a number'],
     [{ type: 'split-out', field: 'region' }, '"region" is not a list'],
-    [{ type: 'limit', count: '{{ $json?.most }}' }, 'gave no value'],
+    [{ type: 'limit', count: '{{ $json.most }}' }, 'gave no value'],
     [{ type: 'rename', patterns: [{ find: '(', replace: '' }] }, 'SyntaxError'],
     [{ type: 'set', fields: [{ name: 'f', type: 'file', value: { id: 'abc' } }] }, 'is no file of this item'],
   ])('fails on %j', async (step, words) => {

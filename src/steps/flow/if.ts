@@ -18,7 +18,6 @@ function sieve(type: string, summary: string, outputs: string[]): Step {
     type,
     summary,
     options,
-    testsFields: true,
     outputs: () => outputs,
     check: ({ when }) => checkCondition(when, 'when'),
     run(context, { expressions }) {

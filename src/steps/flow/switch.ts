@@ -23,7 +23,6 @@ export const switchStep = defineStep({
       .describe('The names of the outputs. Default: those that `cases` and `otherwise` name, in order.'),
   }),
   literal: ['outputs'],
-  testsFields: true,
   outputs: outputsOf,
   check,
   run(context, { expressions }) {

@@ -46,7 +46,7 @@ export const htmlTemplate = defineStep({
     if (page.syntaxError) throw new MasarError('expression-syntax', page.syntaxError, { field: 'html' });
     page.values ??= expressions.compile(
       { html: page.gaps.map(({ source }) => `{{${source}}}`) },
-      { requiresFields: context.workflow.requiresFields },
+      { checksSpelling: !context.workflow.swallowExpressionErrors },
     );
     const filled = await page.values.fill(context, [...context.items.keys()]);
     return context.each((item, options, index) => {

@@ -30,7 +30,7 @@ describe('date', () => {
     [{ date: '01/02/2024' }, expect.stringContaining('whether the day or the month comes first')],
     [{ date: '2024-02-30' }, expect.stringContaining('is not a date')],
     [{ date: 'order 7' }, expect.stringContaining('is not a date')],
-    [{ date: '{{ $json?.absent }}' }, 'there is no date'],
+    [{ date: '{{ $json.absent }}' }, 'there is no date'],
   ])('%j', async (options, expected) => {
     expect(await result({ type: 'date', ...options }, {}, IN_RIYADH)).toEqual(expected);
   });
@@ -62,7 +62,7 @@ describe('keys', () => {
   });
 
   test('a missing value is not hashed as if it were empty', async () => {
-    expect(await result({ type: 'hash', value: '{{ $json?.absent }}' })).toContain('no value');
+    expect(await result({ type: 'hash', value: '{{ $json.absent }}' })).toContain('no value');
   });
 
   test('random text has the length and letters asked for', async () => {
@@ -81,7 +81,7 @@ describe('html', () => {
     ['<script>f({{ $json.end }})</script>', '<script>f("\\u003c\\u002fscript\\u003e")</script>'],
     ["<script>f('{{ $json.v }}')</script>", "<script>f('\\u0022\\u0027\\u003cb\\u003e\\u0026')</script>"],
     ['<p style="color:{{ "red;x" }}">', '<p style="color:red\\3b x">'],
-    ['{{ raw($json.end) }}{{ $json?.absent }}', '</script>'],
+    ['{{ raw($json.end) }}{{ $json.absent }}', '</script>'],
   ])('the template %s keeps values as text', async (html, expected) => {
     expect(await result({ type: 'html-template', html }, data)).toBe(expected);
   });

@@ -65,7 +65,7 @@ const USUALLY_SHOWN = 3;
 const FOR_IMPORTS = new Set(
   `allowAbsent allowLists allWithoutCount anyValue atResumeUrl bare countRateLimits emptyIsMissing failedItems falseOnError
   firstOutputOnly formArrays groupsAsText groupsLast ignoreUnknownKeys isoDuration jsonFields jsonPieces jsonText keepEnd
-  keepUnconverted lastRunOnly literalNames matchesFirst nestKeys numberFirst numbersOnly omitEmptyBody optionalFields outputReply parseText
+  keepUnconverted lastRunOnly literalNames matchesFirst nestKeys numberFirst numbersOnly omitEmptyBody outputReply parseText
   pieces plainJsonOnly plainOrder pullInputs repairJson requireItem resendUnanswered reuseUrl showdown
   swallowExpressionErrors tokens uniform verbatim verbatimValues wholeNumbersFirst`.split(/\s+/),
 );

@@ -1,7 +1,6 @@
-// A misspelt field reads as `undefined`, just as an optional one does. What tells them apart is the expression itself:
-// one that expects a field to be missing says so, with `?.`, a fallback or a test.
+// The fields whose spelling is checked. An expression that expects one to be missing says so, with `?.`, a fallback or a test.
 import type { AnyNode } from 'acorn';
-import { calleeOf } from '../workflow/template.ts';
+import { calleeOf, propertyNamedBy } from '../workflow/template.ts';
 
 const ARITHMETIC = ['+', '-', '*', '/', '%', '**'];
 /** Functions and methods that are there to deal with what may be missing. */
@@ -10,15 +9,14 @@ const TESTS = new Set(
   filter find findIndex findLast some every compact assign`.split(/\s+/),
 );
 
-const required = new WeakSet<AnyNode>();
+const passedOn = new WeakSet<AnyNode>();
 
-/** Whether this read of a field fails when the field is not there. */
-export const isRequired = (node: AnyNode): boolean => required.has(node);
+export const isPassedOn = (node: AnyNode): boolean => passedOn.has(node);
 
-/** Marks each read of a field whose value goes into the result untested. */
-export function requireFieldsOf(node: AnyNode): void {
-  if (node.type === 'MemberExpression') required.add(node);
-  for (const source of sourcesOf(node)) if (source) requireFieldsOf(source);
+/** Marks each read of a named field whose value goes into the result untested. */
+export function markPassedOn(node: AnyNode): void {
+  if (node.type === 'MemberExpression' && propertyNamedBy(node) !== undefined) passedOn.add(node);
+  for (const source of sourcesOf(node)) if (source) markPassedOn(source);
 }
 
 function sourcesOf(node: AnyNode): readonly (AnyNode | null)[] {
