@@ -106,6 +106,9 @@ describe('settling', () => {
     [{ data: [{ number: 7 }], more: false }, true],
     [{ invoices: [], page: 1 }, false],
     [{ result: { total: 0 } }, false],
+    [{ status: 'not_found' }, false],
+    [{ error: 'no such invoice', path: '/invoices' }, false],
+    [{ data: null, errors: [{ message: 'no such invoice' }] }, false],
     [{}, false],
     ['No invoices', false],
   ])('with no `found`, does the reply %j show the action? %s', async (body, shows) => {

@@ -2,6 +2,7 @@ import type { Outcome } from '../../engine/ports.ts';
 import type { LookUp, StepContext } from '../../engine/step.ts';
 import type { HttpReply } from '../../outbound/http-message.ts';
 import { MasarError } from '../../workflow/error.ts';
+import { listOf } from '../../workflow/fields.ts';
 import { isObject, type Json, valueAt } from '../../workflow/json.ts';
 import type { HttpOptions } from './options.ts';
 import { bodyOf, responseOf } from './reply.ts';
@@ -42,9 +43,13 @@ export function lookUpFor(
   };
 }
 
+/** Fields that speak of the reply itself, as in `{ "status": "not_found" }`. */
+const ENVELOPE = /^(ok|success|status|code|message|msg|detail)$/i;
+
 /** A search that finds nothing also answers 200, with such as `{ "invoices": [] }`, `{ "total": 0 }` or a page of text. */
 function isRecord(body: Json): boolean {
-  if (!isObject(body)) return false;
+  if (!isObject(body) || body.error || listOf(body.errors ?? []).length > 0) return false;
+  if (Object.keys(body).every((name) => ENVELOPE.test(name))) return false;
   if (body.id) return true;
   const values = leavesOf(body);
   const lists = values.filter((value) => Array.isArray(value));
