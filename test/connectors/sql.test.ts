@@ -57,3 +57,10 @@ test('the values of a row may be one expression', async () => {
   const { workflow } = await readNode('postgres', 2.6, { table: 'orders', columns: { value: '={{ $json.row }}' } });
   expect(workflow.steps).toMatchObject([{ values: '{{ $json.row }}' }]);
 });
+
+test.each([
+  ['dataTable', 1, { dataTableId: 'orders', columns: '={{ $json.columns }}' }],
+  ['executeWorkflow', 1.2, { workflowId: 'pay', workflowInputs: { value: '={{ $json.order }}' } }],
+])('%s: a mapping that is an expression is refused, and not taken for an empty one', async (...node) => {
+  expect((await readNode(...node)).unsupported[0].message).toContain('an expression in place of');
+});

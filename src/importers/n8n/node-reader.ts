@@ -5,8 +5,10 @@ import { escapeTemplate } from '../../workflow/template.ts';
 import type { N8nNode } from './file.ts';
 
 /** n8n marks an expression by a leading `=`; in any other string, braces are plain text. */
+const isExpression = (value: unknown): value is `=${string}` => typeof value === 'string' && value.startsWith('=');
+
 export function toNative(value: Json): Json {
-  if (typeof value === 'string') return value.startsWith('=') ? value.slice(1) : escapeTemplate(value);
+  if (typeof value === 'string') return isExpression(value) ? value.slice(1) : escapeTemplate(value);
   if (Array.isArray(value)) return value.map(toNative);
   return isObject(value)
     ? Object.fromEntries(Object.entries(value).map(([key, each]) => [key, toNative(each)]))
@@ -83,7 +85,7 @@ export class NodeReader {
   /** The parameter as n8n wrote it. */
   raw(path: string): Json | undefined {
     this.read.add(path);
-    return valueAt(this.node.parameters, path.split('.')) as Json | undefined;
+    return this.at(path);
   }
 
   /** The parameter with its expressions in native form. Exports leave defaults out, so give n8n's as `fallback`. */
@@ -116,12 +118,9 @@ export class NodeReader {
 
   /** The paths of the entries of a list, to read their fields by. */
   rows(path: string): string[] {
-    let list: unknown = this.node.parameters;
-    for (const key of path.split('.')) {
-      list = valueAt(list, [key]);
-      // Taken for an empty list, the conditions of a deletion would choose every row.
-      if (typeof list === 'string' && list.startsWith('=')) this.lacks(`an expression in place of ${path}`);
-    }
+    const list = this.at(path);
+    // Taken for an empty list, the conditions of a deletion would choose every row.
+    if (isExpression(list)) this.lacks(`an expression in place of ${path}`);
     return Array.isArray(list) ? list.map((_, index) => `${path}.${index}`) : [];
   }
 
@@ -170,6 +169,16 @@ export class NodeReader {
     }
     const faults = this.node.faults.map((fault) => `${this.node.type}: ${fault}`);
     return [...faults, ...this.missing, ...this.parts.flatMap((part) => part.unsupported())];
+  }
+
+  /** What lies inside an expression is known only when it runs, and must not be taken for absent. */
+  private at(path: string): Json | undefined {
+    let value: unknown = this.node.parameters;
+    for (const key of path.split('.')) {
+      if (isExpression(value)) this.lacks(`an expression in place of what holds ${path}`);
+      value = valueAt(value, [key]);
+    }
+    return value as Json | undefined;
   }
 
   private *unread(value: Json, path: Path): Generator<Path> {

@@ -1,6 +1,7 @@
 import { parseDamaged } from '../../../steps/data/convert.ts';
 import { inputType, typeOf } from '../../../steps/flow/input-type.ts';
 import { isObject, type Json, type JsonObject, valueAt } from '../../../workflow/json.ts';
+import { isTemplate } from '../../../workflow/template.ts';
 import type { NodeReader } from '../node-reader.ts';
 import type { Translator } from '../translator.ts';
 
@@ -28,6 +29,8 @@ export const executeWorkflow: Translator = {
 /** The values of a mapping, with the types that its copy of the sub-workflow's inputs gives them. */
 export function mappedInputs(node: NodeReader): { fields?: JsonObject[]; convert?: boolean } {
   const mapping = node.value('workflowInputs');
+  if (isTemplate(String(isObject(mapping) ? mapping.value : mapping)))
+    node.lacks('an expression in place of workflowInputs');
   if (!isObject(mapping) || !isObject(mapping.value)) return {};
   const schema = Array.isArray(mapping.schema) ? mapping.schema : [];
   const fields = Object.entries(mapping.value).map(([name, value]) => {
