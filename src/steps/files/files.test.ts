@@ -41,6 +41,11 @@ const rowsIn = (content, options = {}) => withFile(content, { type: 'from-spread
 const split = { type: 'split-out', field: 'rows' };
 const message = (part) => expect.stringContaining(part);
 
+test('a column that names a list holds it as JSON', async () => {
+  const steps = [{ type: 'to-spreadsheet', format: 'csv', columns: 'id, tags, note' }, { type: 'from-spreadsheet' }];
+  expect(await run(steps, { id: 1, tags: ['a', 'b'] })).toEqual([{ id: '1', tags: '["a","b"]', note: '' }]);
+});
+
 describe('units and totals', () => {
   const head = 'item,city,weight,price\n';
   const body = 'tea,Oslo,2,"1,200.50"\nrice,Doha,3,4\n';

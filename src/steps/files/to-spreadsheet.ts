@@ -5,7 +5,7 @@ import { text } from '../../workflow/fields.ts';
 import { type Json, type JsonObject, valueAt } from '../../workflow/json.ts';
 import { columnsOf, fieldNames } from '../data/fields.ts';
 import { defineStep } from '../define.ts';
-import { putKey } from '../field-path.ts';
+import { getField, putKey } from '../field-path.ts';
 import { intoFile, typeOfName } from '../item-files.ts';
 import type { Cell } from './cells.ts';
 
@@ -31,8 +31,14 @@ export const toSpreadsheet = defineStep({
     const { format, sheet } = options;
     const records = await mapInTurns(context.items, ({ json }) => flattened(json));
     const columns = options.columns ?? columnsOf(records);
-    const rows = await mapInTurns(records, (record) =>
-      columns.map((name) => (valueAt(record, [name]) ?? null) as Cell),
+    const rows = await mapInTurns(records, (record, index) =>
+      columns.map((name) => {
+        const cell = valueAt(record, [name]) as Cell | undefined;
+        if (cell !== undefined || !options.columns) return cell ?? null;
+        // A list or an object that is named as one column was flattened into others.
+        const whole = getField(context.items[index]?.json ?? {}, name) ?? null;
+        return whole && typeof whole === 'object' ? JSON.stringify(whole) : whole;
+      }),
     );
     if (options.header) rows.unshift(columns);
     const content =
