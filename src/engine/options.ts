@@ -40,7 +40,7 @@ export class Options {
   readonly written: JsonObject;
   /** The options that hold no expression, with their defaults. */
   readonly fixed: Values;
-  private readonly changing: [name: string, schema: z.ZodType][] = [];
+  private readonly changing: [name: string, schema: z.ZodType, neverEmpty: boolean][] = [];
   private readonly template: Template | undefined;
   private readonly deferred = new Map<string, Template>();
 
@@ -74,7 +74,7 @@ export class Options {
         [...stringsIn(value)].some(([text]) => isTemplate(text))
       ) {
         tree[name] = value;
-        this.changing.push([name, schema]);
+        this.changing.push([name, schema, declaration.neverEmpty?.includes(name) ?? false]);
       } else {
         this.fixed[name] = schema.parse(value);
       }
@@ -96,8 +96,11 @@ export class Options {
     if (!this.template) return this.fixed;
     if (filled instanceof MasarError) throw filled;
     const values = { ...this.fixed };
-    for (const [name, schema] of this.changing) {
-      const parsed = schema.safeParse(filled?.[name]);
+    for (const [name, schema, neverEmpty] of this.changing) {
+      const value = filled?.[name];
+      if (neverEmpty && (value ?? '') === '')
+        throw new MasarError('empty-option', 'the expression gave no value', { field: name, item });
+      const parsed = schema.safeParse(value);
       if (!parsed.success) {
         const [issue = { path: [name], message: 'not valid' }] = explain(parsed.error.issues, filled, undefined, [
           name,

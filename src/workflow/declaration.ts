@@ -22,6 +22,8 @@ export interface Declaration<Schema extends z.ZodObject = z.ZodObject> {
   literal?: readonly string[];
   /** Dotted paths of optional fields that the step evaluates itself, once it has the variables that they need. */
   deferred?: readonly string[];
+  /** Optional options whose expression must give a value, since without one the step would do something else. */
+  neverEmpty?: readonly string[];
   /** For options that are markup or a query. `url`, `html` and `jsonText` are known without it. */
   languageOf?: LanguageOf | undefined;
   /** Rules that span several options. It sees them as written: no defaults, and expressions not evaluated. */

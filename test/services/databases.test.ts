@@ -99,6 +99,46 @@ describe.each([
     expect(relays[kind].connections).toBe(connections);
   });
 
+  test('false is not a name that every row has', async () => {
+    await itemsOf(step('insert', { table }, PEOPLE));
+    const where = [{ column: 'name', value: '{{ $json.name }}' }];
+    expect(await itemsOf(step('select', { table, where }, [{ name: false }]))).toEqual([]);
+    await itemsOf(step('delete', { table, where }, [{ name: false }]));
+    expect(await everyone()).toEqual(PEOPLE);
+  });
+
+  test.each(['name = $1', '(people.name in ($1:list))'])('nor is 0, to a query where %s', async (condition) => {
+    await itemsOf(step('insert', { table }, PEOPLE));
+    const options = {
+      query: `select id from people where ${condition} or id = $2`,
+      parameters: ['{{ $json.name }}', 2],
+    };
+    expect(await itemsOf(step('query', options, [{ name: 0 }, { name: false }]))).toEqual([{ id: 2 }, { id: 2 }]);
+  });
+
+  test('true and false find the rows of a switch', async () => {
+    const type = kind === 'mysql' ? 'bit(1)' : 'boolean';
+    sql(`alter table people add paid boolean, add sent ${type}`);
+    await itemsOf(
+      step(
+        'insert',
+        { table },
+        [true, false].map((on, id) => ({ id, paid: on, sent: on })),
+      ),
+    );
+    const where = ['paid', 'sent'].map((column) => ({ column, value: '{{ $json.on }}' }));
+    const found = step('select', { table, where, columns: 'id' }, [{ on: false }, { on: true }]);
+    expect(await itemsOf(found)).toEqual([{ id: 1 }, { id: 0 }]);
+    await itemsOf(step('upsert', { table, match: ['id'] }, [{ id: 1, sent: true }]));
+  });
+
+  test('an item that goes apart is not also written with the others', async () => {
+    sql('drop table people; create table people (id int)');
+    const options = { table, values: { id: '{{ $json.id }}' }, together: '{{ $json.id !== 2 }}' };
+    await itemsOf(step('insert', options, [{ id: 1 }, { id: 2 }, { id: 3 }]));
+    expect(await everyone()).toEqual([{ id: 1 }, { id: 2 }, { id: 3 }]);
+  });
+
   test('one refused item undoes the others, unless each has its own transaction', async () => {
     const twice = [...PEOPLE, PEOPLE[0]];
     expect((await step('insert', { table }, twice)).error.message).toMatch(/duplicate/i);
@@ -273,6 +313,14 @@ describe('Redis', () => {
     expect(await on('publish', { channel: 'c', messageData: 'x' })).toEqual([{ id: 1 }]);
     expect(await on('info')).toMatchObject([{ redis_mode: 'standalone' }]);
     expect(await run('redis.increment', { key: 'h' })).toMatchObject({ status: 'failed' });
+  });
+
+  test('a long id comes off a list as it went on', async () => {
+    await itemsOf(
+      run('redis.push', { key: 'ids', value: '{{ $json.id }}' }, [{ id: '1234567890123456789' }, { id: 7 }]),
+    );
+    const taken = await itemsOf(run('redis.pop', { key: 'ids' }, [{}, {}]));
+    expect(taken).toEqual([{ value: '1234567890123456789' }, { value: 7 }]);
   });
 
   test('a command is sent again if it was cut off before EXEC, and is in doubt after it', async () => {

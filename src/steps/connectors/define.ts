@@ -20,6 +20,8 @@ export interface Connector extends Service {
   triggers?: Trigger[];
   /** For all its operations. */
   languageOf?: LanguageOf;
+  /** For all its operations, beside `values`. */
+  neverEmpty?: readonly string[];
 }
 
 type Options = { credential?: string; timeout: number; limit?: number };
@@ -56,6 +58,7 @@ function stepFor(service: Omit<Connector, 'operations'>, type: string, operation
       remedy: CALL_IT_REPEATABLE,
     }),
     literal,
+    neverEmpty: ['values', ...(service.neverEmpty ?? []), ...(operation.neverEmpty ?? [])],
     check,
     outputs,
     heededOutputs,

@@ -47,7 +47,10 @@ export interface Call {
 }
 
 interface Common<Shape extends z.ZodRawShape>
-  extends Pick<StepDeclaration, 'summary' | 'literal' | 'languageOf' | 'check' | 'outputs' | 'heededOutputs'> {
+  extends Pick<
+    StepDeclaration,
+    'summary' | 'literal' | 'neverEmpty' | 'languageOf' | 'check' | 'outputs' | 'heededOutputs'
+  > {
   /**
    * What a second send of its requests would do. `read`: it changes nothing. `repeatable`: no more than the first did.
    * `keyed`: nothing, since the service honours the action's key. `once`: it would happen twice.

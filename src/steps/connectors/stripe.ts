@@ -23,6 +23,7 @@ export const family = defineConnector({
   baseUrl: 'https://api.stripe.com',
   credentials: ['bearer'],
   arrays: 'indices',
+  neverEmpty: ['key', 'action'],
   errors: {
     messages: ['error.code', 'error.message'],
     // A 5xx stays unknown whatever this header says.

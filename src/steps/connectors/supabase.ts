@@ -7,12 +7,15 @@ import type { JsonObject } from '../../workflow/json.ts';
 import { queryLanguage } from '../../workflow/languages/index.ts';
 import { optionIn } from '../../workflow/languages/language.ts';
 import { fieldNames } from '../data/fields.ts';
+import { refuseOpenPatterns } from '../patterns.ts';
 import { defineConnector } from './define.ts';
 import { type Entries, operation } from './operation.ts';
 import { matchAll, recordValues, valuesOf } from './records.ts';
 import { type Fields, path, type Request } from './service.ts';
 
 const ROWS_AT_ONCE = 500;
+/** PostgREST's parameters that are no condition. */
+const SHAPING = /^(limit|offset|order|select)$/;
 
 const table = {
   table: text.describe('The name of the table or view.'),
@@ -83,7 +86,10 @@ export const family = defineConnector({
       options: {
         ...table,
         ...recordValues,
-        key: fieldNames.prefault('id').describe('Columns that are unique together.'),
+        key: fieldNames
+          .refine((names) => names.length > 0, 'no column is named')
+          .prefault('id')
+          .describe('Columns that are unique together.'),
       },
       request(options, { item }) {
         const json = valuesOf(options, item);
@@ -98,13 +104,16 @@ export const family = defineConnector({
       summary: 'Changes the rows that match.',
       safety: 'repeatable',
       options: { ...choosing, ...recordValues },
+      neverEmpty: ['filter'],
       request(options, { item }) {
         const json = valuesOf(options, item);
         // A second send would find other rows, or none, when the first has changed what chooses them.
         const moves = Object.keys(json).some(
           (column) =>
             options.filter?.includes(column) ||
-            options.where.some((each) => each.column === column && each.value !== String(json[column])),
+            options.where.some(
+              (each) => each.column === column && (each.is !== 'eq' || each.value !== String(json[column])),
+            ),
         );
         return { ...on(options, 'PATCH', someRows(options)), json, safety: moves ? 'once' : 'repeatable' };
       },
@@ -114,7 +123,12 @@ export const family = defineConnector({
       summary: 'Deletes the rows that match.',
       safety: 'repeatable',
       options: choosing,
-      request: (options) => on(options, 'DELETE', someRows(options)),
+      neverEmpty: ['filter'],
+      request(options) {
+        const query = someRows(options);
+        // With a limit, a second send would delete the next rows.
+        return { ...on(options, 'DELETE', query), safety: (query.limit ?? query.offset) ? 'once' : 'repeatable' };
+      },
     }),
   },
 });
@@ -133,8 +147,9 @@ function on(
 }
 
 function someRows(options: Choosing): Fields {
+  refuseOpenPatterns(options.where, /^[%*]+$/);
   const filters = filtersOf(options);
-  if (Object.keys(filters).length > 0) return filters;
+  if (Object.keys(filters).some((name) => !SHAPING.test(name))) return filters;
   throw new MasarError('empty-option', 'there is no condition, so every row would be changed', { field: 'where' });
 }
 
@@ -142,10 +157,7 @@ function filtersOf({ where, match, filter }: Choosing): Fields {
   const parameters = new URLSearchParams(filter);
   if (where.length > 0) parameters.append(match === 'all' ? 'and' : 'or', `(${where.map(termOf).join()})`);
   return Object.fromEntries(
-    [...parameters.keys()].map((name) => [
-      name,
-      /^(limit|offset|order|select)$/.test(name) ? parameters.get(name) : parameters.getAll(name),
-    ]),
+    [...parameters.keys()].map((name) => [name, SHAPING.test(name) ? parameters.get(name) : parameters.getAll(name)]),
   );
 }
 

@@ -13,6 +13,12 @@ export const optionalFlag = z.boolean().optional();
 
 export const offByDefault = z.boolean().default(false);
 
+/** No value is no number, since 0 is a place too. */
+const degrees = z
+  .preprocess((given) => (typeof given === 'string' && given.trim() ? Number(given) : given), z.number())
+  .describe('In degrees.');
+export const coordinates = { latitude: degrees, longitude: degrees };
+
 /** One, a list, or text with commas between. */
 export const textList = z.union([text, z.array(text)]).transform((given) =>
   listOf(given)

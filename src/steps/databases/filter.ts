@@ -1,5 +1,6 @@
 // Which rows of a table a step means.
 import { z } from 'zod';
+import type { Dialect } from '../../outbound/databases/request.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { jsonValue, listOf, type Values } from '../../workflow/fields.ts';
 import type { Json } from '../../workflow/json.ts';
@@ -25,18 +26,19 @@ export function filtered(sql: Sql, { where, any }: Values<typeof filter>): Sql {
     if (is.startsWith('is ')) return sql.name(column).text(` ${is}`);
     if (value === undefined)
       throw new MasarError('bad-option', `the condition on ${column} has no value`, { field: 'where' });
-    if (is !== 'in') return sql.name(column).text(` ${is} `).value(comparable(value));
+    if (is !== 'in') return sql.name(column).text(` ${is} `).value(comparable(value, sql.dialect));
     if (listOf(value).length === 0) return sql.text('false');
     return sql
       .name(column)
       .text(' in (')
-      .list(listOf(value), (each) => sql.value(comparable(each)))
+      .list(listOf(value), (each) => sql.value(comparable(each, sql.dialect)))
       .text(')');
   };
   return where.length > 0 ? sql.text(' where ').list(where, add, any ? ' or ' : ' and ') : sql;
 }
 
-/** To MySQL, the number 0 equals every text that starts with no digit. As text, it takes the type of the column. */
-export function comparable(value: Json): Json {
+/** To MySQL, 0 and false equal every text that starts with no digit. As text, they take the type of the column. */
+export function comparable(value: Json, dialect: Dialect): Json {
+  if (typeof value === 'boolean' && dialect === 'mysql') return value ? '1' : '0';
   return typeof value === 'number' ? String(value) : value;
 }

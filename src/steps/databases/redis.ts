@@ -143,7 +143,7 @@ export const family: Family = {
       },
       async (options, send) => {
         const [value = null] = await send([[options.end === 'tail' ? 'rpop' : 'lpop', options.key]]);
-        return holding(typeof value === 'string' ? parsedIfJson(value) : value, options);
+        return holding(typeof value === 'string' ? popped(value) : value, options);
       },
     ),
     redisStep(
@@ -170,6 +170,12 @@ export const family: Family = {
     ),
   ],
 };
+
+/** Text that a number would not hold as it is, such as a long id, stays text. */
+function popped(text: string): Json {
+  const value = parsedIfJson(text);
+  return typeof value === 'number' && String(value) !== text ? text : value;
+}
 
 function expiry(key: string, ms: number | undefined): Command[] {
   return ms ? [['pexpire', key, ms]] : [];

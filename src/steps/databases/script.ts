@@ -4,6 +4,7 @@ import type { DatabaseRequest, Dialect, Statement } from '../../outbound/databas
 import { MasarError } from '../../workflow/error.ts';
 import { listOf } from '../../workflow/fields.ts';
 import type { Json } from '../../workflow/json.ts';
+import { comparable } from './filter.ts';
 import { Sql } from './sql.ts';
 import { statementsOf, type Token, tokensOf, wordsOf } from './sql-text.ts';
 
@@ -26,6 +27,7 @@ const HARMLESS = oneOf(`
 /** What PostgreSQL refuses inside a transaction, what may commit by itself, and what ends one. */
 const UNHELD =
   /^(vacuum|reindex|cluster|call|do|discard|begin|start|commit|end|rollback|abort|prepare transaction|alter system|(create|alter|drop) (database|tablespace|subscription)|(create|drop) (unique )?index concurrently)\b/;
+const COLUMN_EQUALS = /(\b(where|on|and|or|not)|\() (\S+ \. )*([\p{L}_]\S*|`[^`]*`) (=|in \()$/u;
 const LITERAL = /\s*(?:'((?:[^']|'')*)'|(-?\d+(?:\.\d+)?(?:e[+-]?\d+)?)|(true|false|null))\s*(?:,(?!\s*$)|$)/giy;
 
 export function scriptOf(query: string, dialect: Dialect): Script {
@@ -56,7 +58,7 @@ export function bind({ statements }: Script, parameters: Json[], dialect: Dialec
   let unnumbered = 0;
   return statements.map((tokens) => {
     const sql = new Sql(dialect);
-    for (const { kind, text } of tokens) {
+    for (const [at, { kind, text }] of tokens.entries()) {
       if (kind !== 'place') {
         sql.text(text);
         continue;
@@ -68,13 +70,20 @@ export function bind({ statements }: Script, parameters: Json[], dialect: Dialec
         throw new MasarError('bad-option', message, { field: 'parameters' });
       }
       const value = parameters[number - 1] ?? null;
+      const isKey = dialect === 'mysql' && followsColumn(tokens, at);
+      const add = (each: Json): Sql => sql.value(isKey ? comparable(each, dialect) : each);
       if (form === 'name') sql.list(listOf(value), (name) => sql.name(name));
-      else if (form === 'list') sql.list(listOf(value), (each) => sql.value(each));
+      else if (form === 'list') sql.list(listOf(value), add);
       else if (form === 'literal') addLiterals(sql, value, number);
-      else sql.value(form === 'json' ? JSON.stringify(value) : value);
+      else add(form === 'json' ? JSON.stringify(value) : value);
     }
     return sql.statement;
   });
+}
+
+/** Whether the place at `at` is what a condition holds a column equal to, as in `where u.token = $1`. */
+function followsColumn(tokens: Token[], at: number): boolean {
+  return COLUMN_EQUALS.test(wordsOf(tokens.slice(Math.max(0, at - 20), at)).join(' '));
 }
 
 /** Reads values that were written out as SQL, such as `7, 'a', NULL`, and binds each. Anything else is refused. */

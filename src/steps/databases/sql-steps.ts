@@ -7,6 +7,7 @@ import type { Json, JsonObject } from '../../workflow/json.ts';
 import { splitTemplate } from '../../workflow/template.ts';
 import { limit } from '../connectors/operation.ts';
 import type { Step } from '../define.ts';
+import { refuseOpenPatterns } from '../patterns.ts';
 import { column, comparable, filter, filtered } from './filter.ts';
 import { bind, type Script, scriptOf } from './script.ts';
 import { Sql } from './sql.ts';
@@ -132,7 +133,7 @@ function updateStep(dialect: Dialect): Step {
     },
     conduct: writes,
     statements(options, json) {
-      const { keys, others } = matched(cellsOf(options, json), options.match);
+      const { keys, others } = matched(cellsOf(options, json), options.match, dialect);
       if (others.length === 0) throw new MasarError('bad-option', 'there is no column to change', { field: 'values' });
       const sql = on(dialect, 'update', options);
       const equals = ([name, value]: [string, Json]): Sql => sql.name(name).text(' = ').value(value);
@@ -150,7 +151,7 @@ function upsertStep(dialect: Dialect): Step {
     conduct: writes,
     statements(options, json) {
       const cells = cellsOf(options, json);
-      const { keys, others } = matched(cells, options.match);
+      const { keys, others } = matched(cells, options.match, dialect);
       const sql = inserting(dialect, options, cells);
       if (dialect === 'postgres') sql.text(' on conflict (').names(options.match).text(') do update set ');
       else sql.text(' on duplicate key update ');
@@ -174,6 +175,7 @@ function deleteStep(dialect: Dialect): Step {
         throw new MasarError('bad-option', 'there is no condition; to remove every row, set `all: true`', {
           field: 'where',
         });
+      refuseOpenPatterns(options.where, /^%+$/);
       return [filtered(on(dialect, 'delete from', options), options).statement];
     },
   });
@@ -209,10 +211,14 @@ function cellsOf({ values, emptyIsNull }: Values<typeof row>, json: JsonObject):
   return emptyIsNull ? cells.map(([name, value]) => [name, nullIfEmpty(value)]) : cells;
 }
 
-function matched(cells: [string, Json][], match: string[]): Record<'keys' | 'others', [string, Json][]> {
+function matched(
+  cells: [string, Json][],
+  match: string[],
+  dialect: Dialect,
+): Record<'keys' | 'others', [string, Json][]> {
   const keys = match.map((name): [string, Json] => {
     const cell = cells.find(([other]) => other === name);
-    if (cell) return [name, comparable(cell[1])];
+    if (cell) return [name, comparable(cell[1], dialect)];
     throw new MasarError('bad-option', `there is no value for ${name}, by which the row is known`, { field: 'match' });
   });
   return { keys, others: cells.filter(([name]) => !match.includes(name)) };

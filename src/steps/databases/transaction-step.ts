@@ -112,19 +112,27 @@ export function sqlStep<Shape extends z.ZodRawShape>(
   return {
     summary,
     literal,
+    neverEmpty: ['schema', 'values'],
     check,
     type: `${kind}.${name}`,
     options: z.strictObject({ ...connectionTo(kind), ...operation.options, ...common.shape }),
     effect: (written) => effectOf(safetyOf(conduct(written))),
     run(context) {
       const batches = new Map<string, ReturnType<typeof send>>();
-      const sharing = (credential: string): number[] =>
-        [...context.items.keys()].filter((index) => context.options(index).credential === credential);
+      // It rejects and never throws, so that an item with bad options is looked for once, and not once for each item.
+      const sendAllOf = async (credential: string): ReturnType<typeof send> =>
+        send(
+          context,
+          [...context.items.keys()].filter((index) => {
+            const other = context.options(index);
+            return other.together && other.credential === credential;
+          }),
+        );
       return context.each(async (_item, options, index): Promise<Emission> => {
         const { together, credential, reply } = options as Common;
         const opens = !together || !batches.has(credential);
-        if (opens) batches.set(credential, send(context, together ? sharing(credential) : [index]));
-        const batch = (await batches.get(credential)) ?? new Map();
+        if (together && opens) batches.set(credential, sendAllOf(credential));
+        const batch = (await (together ? batches.get(credential) : send(context, [index]))) ?? new Map();
         if (reply.noRows === 'success-once' && opens && [...batch.values()].flat().every(({ rows }) => !rows?.length))
           return { json: { success: true } };
         return itemsOf(batch.get(index) ?? [], reply).map((json) => ({ json }));

@@ -1,6 +1,5 @@
 import type { Item, NewItem } from '../../engine/item.ts';
 import type { StepContext } from '../../engine/step.ts';
-import { MasarError } from '../../workflow/error.ts';
 import { defineStep, type Services } from '../define.ts';
 import { isRelative, withBaseUrl } from './base-url.ts';
 import { BODIES } from './body.ts';
@@ -14,14 +13,12 @@ import { lookUpFor } from './verify.ts';
 
 type Context = StepContext<HttpOptions>;
 
-/** An expression that gives nothing must not turn these off: the request would not be what the step promises. */
-const NEVER_EMPTY = ['idempotencyKey', 'credential', 'proxy', 'jsonText', 'file'] as const;
-
 export const http = defineStep({
   type: 'http',
   summary: 'Sends one HTTP request for each item. Each is an action of its own, with its own key and retries.',
   options: httpOptions,
   literal: ['concurrency'],
+  neverEmpty: ['idempotencyKey', 'credential', 'proxy', 'jsonText', 'file'],
   deferred: ['verify.found', 'verify.reply', ...PAGE_FIELDS],
   effect: httpEffect,
   languageOf: languageOfRequest,
@@ -64,9 +61,6 @@ function send(
   services: Services,
 ): Promise<NewItem[]> {
   const { blobs, credentials } = services;
-  for (const field of NEVER_EMPTY)
-    if (context.written[field] && (options[field] ?? '') === '')
-      throw new MasarError('empty-option', 'the expression gave no value', { field });
   if (isRelative(options))
     return withBaseUrl(options, credentials).then((whole) => send(context, item, whole, index, services));
   if (options.pages) return new Pager(context, index, options, options.pages).fetchAll(item, blobs);

@@ -122,6 +122,26 @@ describe('a data table', () => {
     ]);
   });
 
+  it('gives a new row the key by which an upsert looks for it', async () => {
+    const on = await tableNamed('keyed');
+    const rows = [1, 2].map((total) => ({ email: 'a', total }));
+    await on('upsert', { where, values: { total: '{{ $json.total }}' } }, rows);
+    expect((await on('get')).items).toMatchObject([{ email: 'a', total: 2 }]);
+  });
+
+  it('deletes no more than its limit, and nothing by a pattern with no text', async () => {
+    const on = await tableNamed('narrow');
+    await on(
+      'insert',
+      {},
+      [1, 3, 2].map((total) => ({ email: 'a', total })),
+    );
+    const like = [{ column: 'email', is: 'like', value: '{{ $json.email }}' }];
+    expect((await on('delete', { where: like }, [{ email: '' }])).error.message).toContain('fits every row');
+    await on('delete', { where: { email: 'a' }, orderBy: 'total', descending: true, limit: 1 });
+    expect((await on('get')).items).toMatchObject([{ total: 1 }, { total: 2 }]);
+  });
+
   it('takes no row of a batch that has a bad one, and names the item', async () => {
     const on = await tableNamed('strict');
     expect((await on('insert', {}, [{ total: 1 }, { total: 'many' }])).error).toMatchObject({

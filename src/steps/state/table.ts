@@ -7,6 +7,7 @@ import { jsonValue, text } from '../../workflow/fields.ts';
 import type { JsonObject } from '../../workflow/json.ts';
 import { count, namedValues } from '../data/fields.ts';
 import { defineStep } from '../define.ts';
+import { refuseOpenPatterns } from '../patterns.ts';
 import { operateOnEach, storeEffect } from './operate.ts';
 
 const CHANGES_ROWS = ['update', 'upsert', 'delete'];
@@ -34,8 +35,8 @@ const options = z.strictObject({
     .describe('Columns with the values that they must equal, or a list of conditions.'),
   match: z.enum(['all', 'any']).default('all').describe('How many of the conditions must hold.'),
   values: namedValues.optional().describe('What to write, by column. Default: the fields of the item.'),
-  limit: count.optional().describe('For `get`. Default: all rows.'),
-  orderBy: z.string().optional().describe('For `get`. Default: the order in which the rows were added.'),
+  limit: count.optional().describe('The most rows to get, change or delete for an item. Default: all.'),
+  orderBy: z.string().optional().describe('The column to sort by. Default: the order in which the rows were added.'),
   descending: z.boolean().default(false).describe('Turn the order round.'),
   dryRun: z.boolean().default(false).describe('Change nothing, and give each row as it is and as it would be.'),
   countOnly: z.boolean().default(false).describe('For `insert`: give one item with the number of rows.'),
@@ -47,6 +48,7 @@ export const table = defineStep({
   summary: 'Reads and writes the rows of a built-in data table, for each item.',
   options,
   literal: ['operation', 'countOnly'],
+  neverEmpty: ['values'],
   check: ({ operation, where }) =>
     CHANGES_ROWS.includes(String(operation)) && !where
       ? [{ field: 'where', message: `${operation} needs a condition` }]
@@ -81,8 +83,9 @@ function operationFor(item: Item, options: Options, zone: string): RowOperation 
   const { table, operation, where, match, limit, orderBy, descending, dryRun } = options;
   if (CHANGES_ROWS.includes(operation) && where.length === 0)
     throw new MasarError('bad-option', `${operation} needs a condition`, { field: 'where' });
+  if (CHANGES_ROWS.includes(operation)) refuseOpenPatterns(where, /^%*$/);
   const asks = operation === 'if-exists' || operation === 'if-missing';
-  const range = asks ? { limit: 1 } : operation === 'get' ? { limit, orderBy, descending } : {};
+  const range = asks ? { limit: 1 } : { limit, orderBy, descending };
   const sets = operation === 'insert' || operation === 'update' || operation === 'upsert';
   const values = Object.entries(sets ? (options.values ?? item.json) : {}).map(([name, value]) => [
     name,

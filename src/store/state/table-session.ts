@@ -63,7 +63,17 @@ export class TableSession {
 
     const inserts = operation.do === 'insert' || (operation.do === 'upsert' && found.length === 0);
     const changes: [before: Row, after: Row][] = inserts
-      ? [[{}, { ...cells, id: operation.dryRun ? 0 : ++rows.table.last_row, created_at: time }]]
+      ? [
+          [
+            {},
+            {
+              ...rows.cellsOf(keysOf(operation)),
+              ...cells,
+              id: operation.dryRun ? 0 : ++rows.table.last_row,
+              created_at: time,
+            },
+          ],
+        ]
       : found.map((row) => [row, operation.do === 'delete' ? {} : { ...row, ...cells }]);
     if (operation.dryRun)
       return changes.flatMap(([before, after]) => [
@@ -125,4 +135,10 @@ export class TableSession {
     this.opened.set(nameOrId, rows).set(table.id, rows);
     return rows;
   }
+}
+
+/** What a row that an upsert adds must hold, or the next upsert would not find it and add another. */
+function keysOf({ do: verb, search: { where, match } }: RowOperation): JsonObject {
+  if (verb !== 'upsert' || (match === 'any' && where.length > 1)) return {};
+  return Object.fromEntries(where.flatMap(({ column, is, value = null }) => (is === '=' ? [[column, value]] : [])));
 }

@@ -108,7 +108,7 @@ function keysOf(values: JsonObject, match: string[]): Json[] {
   if (match.length === 0) throw new MasarError('empty-option', 'no field to match on is named', { field: 'match' });
   return match.map((name) => {
     const value = values[name] ?? '';
-    if (value !== '') return value;
+    if (String(value) !== '') return value;
     throw new MasarError('empty-option', `there is no value for "${name}" to match on`, { field: 'match' });
   });
 }

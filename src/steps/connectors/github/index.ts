@@ -20,6 +20,7 @@ const PARTS = {
 
 export const family = defineConnector({
   ...GITHUB,
+  neverEmpty: ['branch'],
   languageOf: optionIn('body', markdownLanguage),
   operations: {
     ...fileOperations,

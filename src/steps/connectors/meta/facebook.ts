@@ -52,6 +52,7 @@ export const family = defineConnector({
       summary: 'Publishes or changes something on Facebook or Instagram.',
       safety: 'once',
       options: { ...target, file: optionalText.describe("The name of one of the item's files, to upload.") },
+      neverEmpty: ['edge'],
       request: (options) => ({
         ...requestTo(options),
         method: 'POST',
@@ -63,6 +64,7 @@ export const family = defineConnector({
       // What is gone gets the same error as what may not be touched.
       safety: 'once',
       options: target,
+      neverEmpty: ['edge'],
       request: (options) => ({ ...requestTo(options), method: 'DELETE' }),
     }),
   },

@@ -6,7 +6,7 @@ import { askOperation } from '../ask.ts';
 import { defineConnector } from '../define.ts';
 import { type Call, operation, WithFiles } from '../operation.ts';
 import { type Fields, path, type Request } from '../service.ts';
-import { offByDefault, optionalFlag, optionalText } from '../values.ts';
+import { coordinates, offByDefault, optionalFlag, optionalText } from '../values.ts';
 import { META } from './service.ts';
 
 const VERSION = 'v23.0';
@@ -100,8 +100,7 @@ export const family = defineConnector({
       safety: 'once',
       options: {
         ...parties,
-        latitude: z.coerce.number<number>().describe('In degrees.'),
-        longitude: z.coerce.number<number>().describe('In degrees.'),
+        ...coordinates,
         title: optionalText.describe('The name of the place.'),
         address: optionalText.describe('Shown under its name.'),
       },

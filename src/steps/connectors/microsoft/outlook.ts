@@ -38,6 +38,7 @@ function listing(summary: string, list: string): Operation {
 export const family = defineConnector({
   ...OUTLOOK,
   languageOf: optionIn('filter', filterLanguage),
+  neverEmpty: ['mailbox'],
   triggers: [mailTrigger],
   operations: {
     ...composeOperations,

@@ -53,7 +53,7 @@ export function richText(value: Json | undefined): Sparse[] {
   });
 }
 
-const isBlank = (value: Json | undefined): boolean => value === undefined || value === null || value === '';
+export const isBlank = (value: Json | undefined): boolean => value === undefined || value === null || value === '';
 // Notion allows no comma in the name of a choice.
 const entriesOf = (value: Json | undefined): string[] => textList.parse(value ?? []);
 

@@ -7,7 +7,7 @@ import type { JsonObject } from '../../../workflow/json.ts';
 import type { Client } from '../client.ts';
 import { type Call, operation } from '../operation.ts';
 import { type Fields, path } from '../service.ts';
-import { block, blockOf, notionId, propertyOf, richText } from './content.ts';
+import { block, blockOf, isBlank, notionId, propertyOf, richText } from './content.ts';
 import { database } from './service.ts';
 import { type Page, shape, shaped } from './shape.ts';
 
@@ -125,7 +125,7 @@ async function appendTo(api: Client, id: string, all: z.output<typeof blocks>): 
 async function changesOf(options: Values<typeof changes>, holder: string, { api, context }: Call): Promise<Fields> {
   const { title, properties, types, keepIfEmpty, icon } = options;
   const given = Object.entries(properties).filter(
-    ([name, value]) => value !== undefined && (value || !keepIfEmpty.includes(name)),
+    ([name, value]) => value !== undefined && !(isBlank(value) && keepIfEmpty.includes(name)),
   );
   const typeOf = await typesAt(
     api,

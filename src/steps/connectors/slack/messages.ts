@@ -112,6 +112,7 @@ export const messageOperations = {
       onlyFor: optionalText.describe("A person's id. Only they see it, and only for now."),
       tsField,
     },
+    neverEmpty: ['onlyFor'],
     request: (options) =>
       options.onlyFor
         ? write('chat.postEphemeral', { ...postingOf(options), user: options.onlyFor })

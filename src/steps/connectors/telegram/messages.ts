@@ -4,7 +4,7 @@ import { jsonObject, text, type Values } from '../../../workflow/fields.ts';
 import { askOperation } from '../ask.ts';
 import { count, operation } from '../operation.ts';
 import type { Fields } from '../service.ts';
-import { optionalFlag, optionalText, structure, structureOf } from '../values.ts';
+import { coordinates, optionalFlag, optionalText, structure, structureOf } from '../values.ts';
 import { BOT, botCall, chat, doneIfAlready } from './service.ts';
 
 const format = z
@@ -92,8 +92,7 @@ export const messageOperations = {
     safety: 'once',
     options: {
       ...delivery,
-      latitude: z.coerce.number<number>().describe('In degrees.'),
-      longitude: z.coerce.number<number>().describe('In degrees.'),
+      ...coordinates,
     },
     request: ({ latitude, longitude, ...rest }) =>
       botCall('sendLocation', { ...deliveryOf(rest), latitude, longitude }),

@@ -49,6 +49,11 @@ export const family = defineConnector({
       async runBatch(entries, { api, context }) {
         const [{ options }] = entries;
         const { row, column, count } = options;
+        if ([options.range, row, column].filter(Boolean).length > 1)
+          throw new MasarError(
+            'bad-option',
+            'give only one of `range`, `row` and `column`; one cell is a range, such as C5',
+          );
         const sheet = new Sheet(api, options);
         let cells = options.range;
         if (row) cells = `${row}:${row + count - 1}`;
