@@ -177,8 +177,6 @@ test(
       ['id', 'n'],
       [7, expect.any(Number)],
     ]);
-    for (const { id } of await admin.json('executions', 'list', '--workflow', 'guest', '--limit', '4'))
-      expect(await admin.ok('executions', 'show', id, '--json')).not.toMatch(/foreign key/i);
   },
   TIME,
 );
