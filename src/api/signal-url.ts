@@ -15,11 +15,11 @@ export async function answerSignalUrl({ installation, engine }: Server, token: s
   if (!id) throw new MasarError('not-found', 'this is not a signal URL of this server; it may be incomplete');
   // A preview of a link in a mail or a chat must not count.
   if (call.method !== 'POST') return jsonAnswer(405, { message: 'use POST' }, { allow: 'POST' });
-  const { body = null, essence } = await contentOf(call, READING, services.blobs);
+  const { body = null, files, essence } = await contentOf(call, READING, services.blobs);
   try {
     // The same call again is a second delivery.
     await sendSignal(ports, id, Buffer.from(name, 'base64url').toString(), {
-      payload: body,
+      payload: files && Object.keys(files).length > 0 ? { json: body ?? {}, files } : body,
       id: hash('sha256', essence),
     });
   } catch (cause) {

@@ -271,6 +271,17 @@ describe('waits', () => {
     expect((await post(path, { paid: 5 })).status).toBe(409);
   });
 
+  it('get the file that a call to a signal URL brings', async () => {
+    let url = '';
+    const id = await masar.begin(async ({ step }) => {
+      url = step.signalUrl('Signed');
+      return (await step.use('Read', 'from-file', { format: 'text' }, [await step.signal('Signed')])).items[0].json;
+    });
+    await masar.reach(id, 'waiting');
+    await post(new URL(url).pathname, 'the contract', { 'content-type': 'application/octet-stream' });
+    expect((await masar.reach(id)).output).toEqual({ data: 'the contract' });
+  });
+
   it('ask a person, who is told once, and give nothing after a deadline', async () => {
     const told = [];
     const id = await masar.begin(async ({ step }) => {
