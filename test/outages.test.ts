@@ -1,6 +1,6 @@
 // Masar's own database or files are away for a while, or the server stops at a bad moment.
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { createServer as createSocketServer } from 'node:net';
 import { tmpdir } from 'node:os';
@@ -12,6 +12,7 @@ import { startMasar } from '../src/index.ts';
 import { saveWorkflow, unpublishWorkflow } from '../src/operations/workflows/versions.ts';
 import { openServer } from '../src/server/server.ts';
 import { openTracing } from '../src/server/tracing.ts';
+import { WorkflowFolder } from '../src/server/workflow-folder.ts';
 import { Blobs } from '../src/store/blobs.ts';
 import { BucketShelf } from '../src/store/shelves/bucket.ts';
 import { Ledger } from '../src/triggers/ledger.ts';
@@ -36,6 +37,19 @@ function newFolder() {
   onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
   return folder;
 }
+
+test('a watched folder is loaded again when its change met an outage', async () => {
+  const [{ installation }, path] = [masar.server, newFolder()];
+  const workflow = { name: 'Watched', owner: 'ops@example.com', triggers: [webhook('watched')], steps: [] };
+  writeFileSync(join(path, 'watched.json'), JSON.stringify(workflow));
+  vi.spyOn(installation.queries, 'transaction').mockImplementationOnce(() => {
+    throw away;
+  });
+  const said = [];
+  for await (const { message } of new WorkflowFolder(installation, path, 'test').watch(AbortSignal.timeout(60_000)))
+    if (said.push(message) === 2) break;
+  expect(said).toEqual([away.message, expect.stringContaining('as watched@1')]);
+});
 
 describe('a step', () => {
   test('waits for a credential that cannot be read, repeats nothing, and hands no error on', async () => {

@@ -5,7 +5,7 @@ import { type FileReadings, readFiles } from '../importers/code.ts';
 import { filesIn, sourcesIn } from '../importers/files.ts';
 import { NOT_A_WORKFLOW } from '../importers/index.ts';
 import { deploy, type Remark } from '../operations/workflows/deploy.ts';
-import { MasarError, messageOf } from '../workflow/error.ts';
+import { isUnavailable, MasarError, messageOf } from '../workflow/error.ts';
 import { catalog } from './catalog.ts';
 import type { Installation } from './installation.ts';
 
@@ -56,6 +56,8 @@ export class WorkflowFolder {
         if (await this.hasChanged()) yield* await this.load();
         lastTrouble = '';
       } catch (error) {
+        // So that the next look loads it again.
+        if (isUnavailable(error)) for (const file of this.stamps.keys()) this.stamps.set(file, Number.NaN);
         if (messageOf(error) !== lastTrouble) yield { level: 'error', message: messageOf(error) };
         lastTrouble = messageOf(error);
       }

@@ -6,7 +6,7 @@ import type { FileReadings } from '../../importers/code.ts';
 import { readSetting, writeSetting } from '../../store/settings.ts';
 import { findWorkflow, numberOf } from '../../store/workflows.ts';
 import { idOf, type Workflow } from '../../workflow/definition.ts';
-import { describeFailure, failureOf } from '../../workflow/error.ts';
+import { describeFailure, failureOf, isUnavailable } from '../../workflow/error.ts';
 import { credentialProblems } from '../credentials/use.ts';
 import type { Workplace } from '../workplace.ts';
 import { saveWorkflow, unpublishWorkflow } from './versions.ts';
@@ -55,6 +55,7 @@ export async function deploy(workplace: Workplace, deployment: Deployment): Prom
       const code = workplace.codebase.get(id);
       if (code) code.published = numberOf(deployed.get(id)?.version ?? '');
     } catch (error) {
+      if (isUnavailable(error)) throw error;
       if (waiting.indexOf(entry, wanted.size) < 0) waiting.push(entry);
       else remarks.push({ level: 'error', message: `${entry.file}: ${describeFailure(failureOf(error))}` });
     }
