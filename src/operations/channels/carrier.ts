@@ -32,7 +32,7 @@ export async function carrierFor(
   const { options, send } = channelKinds[channel.kind];
   const own = Object.fromEntries(Object.entries(channel).filter(([field]) => field in options.shape));
   const { step, values } = await send(options.parse(own), letter, credentials, ports.clock.now());
-  const fromItem = Object.keys(values).flatMap((field) => (field === 'path' ? [] : [[field, `{{ $json?.${field} }}`]]));
+  const fromItem = Object.keys(values).flatMap((field) => (field === 'path' ? [] : [[field, `{{ $json.${field} }}`]]));
   // It does not wait behind a breaker, so that a channel is soon seen to be broken. Its notice is what tries again.
   const policy = { onError: 'continue', retry: { attempts: 1, within: '10m' }, settleWithin: '30s' };
   const workflow = {

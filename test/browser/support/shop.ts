@@ -29,7 +29,7 @@ export async function openShop(app, id) {
         url: `${url}/invoices`,
         json: { order: '{{ $json.body.order }}', amount: '{{ $json.body.amount }}', note: '{{ $json.body.note }}' },
       },
-      { name: 'Summarise', type: 'set', fields: { summary: 'Invoice {{ $json?.invoice }}' } },
+      { name: 'Summarise', type: 'set', fields: { summary: 'Invoice {{ $json.invoice }}' } },
     ],
   };
   await publish(app, workflow);

@@ -200,7 +200,7 @@ describe('Sheets', () => {
     ['read', { sheet: undefined, sheetId: 5 }, `has no tab "5"; it has "Q1's orders" (0)`],
     ['update', { match: 'id' }, 'there is no value for "id"'],
     ['append', { values: { size: 1 }, newColumns: 'fail' }, 'has no column for size'],
-    ['clear', { range: '{{ $json?.nothing }}' }, 'none were cleared'],
+    ['clear', { range: '{{ $json.nothing }}' }, 'none were cleared'],
     ['append', { spreadsheet: '' }, 'an id is needed'],
   ])('%s with %j fails, and changes nothing', async (name, options, message) => {
     state.grid = orders();
@@ -296,7 +296,7 @@ describe('Drive and Docs', () => {
     await expect(google.step({ type: 'google-drive.search', query: "name = '{{ $json.a }}'" })).rejects.toThrow(
       'break out',
     );
-    expect(await errorOf(google.step({ type: 'google-drive.search', folder: '{{ $json?.none }}' }))).toBe(
+    expect(await errorOf(google.step({ type: 'google-drive.search', folder: '{{ $json.none }}' }))).toBe(
       'no folder is named',
     );
   });
