@@ -26,6 +26,7 @@ const destination = createServer(async (request, response) => {
     return response.setHeader('content-type', 'application/json').end(ROWS_REPLY);
   }
   const ref = await text(request).catch(() => '');
+  if (isSlow && request.url === '/down') return response.writeHead(503).end();
   applied.set(ref, (applied.get(ref) ?? 0) + 1);
   if (isSlow && request.url === '/slow') await sleep(SLOW_MS);
   response.end();

@@ -15,6 +15,11 @@ const forSeconds =
     Date.now() < end;
 const burst = (crowd, path, left, options) => crowd.repeat(`/webhook/${path}`, 50, () => left-- > 0, options);
 
+function fillQueue(crowd, path) {
+  const inTime = forSeconds(120);
+  return crowd.repeat(`/webhook/${path}`, 200, () => inTime() && crowd.answers.at(-1000)?.status !== 503);
+}
+
 export async function publishFlows(stage, url) {
   const send = (pace) => ({
     name: 'Send',
@@ -26,6 +31,7 @@ export async function publishFlows(stage, url) {
   const code = 'for (const end = Date.now() + 10; Date.now() < end; ); return $input.all();';
   await stage.publish('slow-result', [send('slow')], { respond: 'result' });
   await stage.publish('slow', [send('slow')]);
+  await stage.publish('down', [send('down')]);
   await stage.publish('quick-result', [send('quick')], { respond: 'result' });
   await stage.publish('quick', [send('quick')]);
   await stage.publish('costly', [{ name: 'Compute', type: 'code', code }, send('quick')], { respond: 'result' });
@@ -65,10 +71,12 @@ export const SCENES = {
   acknowledged: {
     title: 'Tenfold or more, acknowledged at once, until the queue is full',
     sheds: true,
-    play(crowd) {
-      const inTime = forSeconds(60);
-      return crowd.repeat('/webhook/slow', 200, () => inTime() && crowd.answers.at(-1000)?.status !== 503);
-    },
+    play: (crowd) => fillQueue(crowd, 'slow'),
+  },
+  outage: {
+    title: 'The destination is down, until the queue is full',
+    sheds: true,
+    play: (crowd) => fillQueue(crowd, 'down'),
   },
   computing: {
     title: 'Tenfold, callers wait, 10 ms of code',
