@@ -12,16 +12,24 @@ const PATIENCE_WITH_JOBS_MS = 1000;
 
 /** Brings into memory the executions that are due, as far as there is room. */
 export class Claims {
-  /** Waiting executions to claim now, due or not. */
-  readonly woken = new Set<string>();
   /** The workflows with due executions that found no room. */
   behind: ReadonlySet<string> = new Set();
+  /** Waiting executions to claim as soon as there is room, due or not, by workflow. */
+  private readonly woken = new Map<string, Set<string>>();
   private readonly engine: Engine;
   private readonly options: EngineOptions;
 
   constructor(engine: Engine, options: EngineOptions) {
     this.engine = engine;
     this.options = options;
+  }
+
+  get hasWoken(): boolean {
+    return this.woken.size > 0;
+  }
+
+  wake(id: string, workflowId: string): void {
+    this.woken.set(workflowId, (this.woken.get(workflowId) ?? new Set<string>()).add(id));
   }
 
   async poll(): Promise<void> {
@@ -38,34 +46,56 @@ export class Claims {
       .sort((a, b) => a.dueAt - b.dueAt)
       .map(({ workflowId }) => workflowId);
 
+    const quotas = residents.shares.quotas([...new Set([...this.woken.keys(), ...dueNow])], CLAIMS_PER_POLL);
+    const woken = this.takeWoken(quotas);
     if (cluster) {
-      const { crowded } = await this.claim(now, new Map());
+      const { crowded } = await this.claim(now, woken, new Map());
       const late = due.filter(({ dueAt }) => dueAt < now - PATIENCE_WITH_JOBS_MS).map(({ workflowId }) => workflowId);
       // With no job in hand, the queue may be down, and events had better run here than join it.
       this.behind = new Set([...crowded, ...(engine.offers.taken.size > 0 ? late : [])]);
       if (dueNow.length > 0) cluster.handOut(dueNow, now);
       return;
     }
-    const quotas = residents.shares.quotas(dueNow, CLAIMS_PER_POLL);
-    const { claimed, crowded } = await this.claim(now, quotas);
-    for (const { row } of claimed) quotas.set(row.workflowId, (quotas.get(row.workflowId) ?? 0) - 1);
+    const { claimed, crowded } = await this.claim(now, woken, quotas);
+    for (const { row } of claimed)
+      if (!woken.has(row.id)) quotas.set(row.workflowId, (quotas.get(row.workflowId) ?? 0) - 1);
     const full = this.options.family === undefined ? dueNow.filter((id) => (quotas.get(id) ?? 0) <= 0) : [];
     this.behind = new Set([...crowded, ...full]);
-    if (claimed.length > 0) engine.pollAt(now);
+  }
+
+  /** They go first, and use up the quotas. One that is still on its way out of memory is claimed once it has left. */
+  private takeWoken(quotas: Map<string, number>): Map<string, string> {
+    const taken = new Map<string, string>();
+    for (const [workflowId, ids] of this.woken) {
+      let quota = quotas.get(workflowId) ?? 0;
+      for (const id of ids) {
+        if (quota === 0) break;
+        if (this.engine.holds(id)) continue;
+        taken.set(id, workflowId);
+        quotas.set(workflowId, --quota);
+      }
+    }
+    return taken;
+  }
+
+  private forget(id: string, workflowId: string): void {
+    const ids = this.woken.get(workflowId);
+    if (ids?.delete(id) && ids.size === 0) this.woken.delete(workflowId);
   }
 
   /** `crowded` are the workflows of those that were too heavy for now. */
   private async claim(
     now: number,
+    woken: ReadonlyMap<string, string>,
     quotas: ReadonlyMap<string, number>,
   ): Promise<{ claimed: StoredExecution[]; crowded: Set<string> }> {
-    const { ports, worker, leaseMs, residents, offers, freePlaces, backlog, destinations } = this.engine;
-    // One that is still on its way out of memory is claimed once it has left.
-    const isAway = (id: string): boolean => !residents.live.has(id);
-    const woken = [...this.woken].filter(isAway);
-    const offered = offers.all().filter(isAway).slice(0, Math.max(0, freePlaces));
+    const { ports, cluster, worker, leaseMs, residents, offers, freePlaces, backlog, destinations } = this.engine;
+    const offered = offers
+      .all()
+      .filter((id) => !residents.live.has(id))
+      .slice(0, Math.max(0, freePlaces));
     const crowded = new Set<string>();
-    if (quotas.size + woken.length + offered.length === 0) return { claimed: [], crowded };
+    if (quotas.size + woken.size + offered.length === 0) return { claimed: [], crowded };
 
     const [reserved, refused] = [new Set<string>(), new Set<string>()];
     const fits = (candidate: Candidate): boolean => {
@@ -78,14 +108,17 @@ export class Claims {
       return answer === 'reserved';
     };
     try {
-      const request = { worker, now, leaseUntil: now + leaseMs, quotas, offered, woken, fits };
+      const request = { worker, now, leaseUntil: now + leaseMs, quotas, offered, woken: [...woken.keys()], fits };
       const claimed = await ports.store.claim({ ...request, family: this.options.family });
       for (const { row } of claimed) backlog.change(row.workflowId, -1);
-      for (const id of woken.filter((id) => !refused.has(id))) {
-        this.woken.delete(id);
+      for (const [id, workflowId] of woken) {
+        if (refused.has(id)) continue;
+        this.forget(id, workflowId);
         if (!reserved.has(id)) destinations.forfeit(id);
       }
       for (const stored of claimed) await this.resume(stored);
+      const mayBeMore = (!cluster && claimed.length > 0) || [...woken.keys()].some((id) => !refused.has(id));
+      if (mayBeMore) this.engine.pollAt(now);
       offers.tried(offered, refused);
       return { claimed, crowded };
     } finally {

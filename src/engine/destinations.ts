@@ -86,7 +86,7 @@ export class Destinations {
   }
 
   /** Takes back the permits of an execution that will not use them. */
-  forfeit(executionId: string): void {
-    for (const limiter of this.limiters.values()) limiter.forfeit(executionId);
+  forfeit(executionId: string, isWanted?: (ticketId: string) => boolean): void {
+    for (const limiter of this.limiters.values()) limiter.forfeit(executionId, isWanted);
   }
 }

@@ -18,6 +18,7 @@ import { Registry } from './registry.ts';
 import { Replies } from './replies.ts';
 import { type Capacity, Residents } from './residents.ts';
 import { isHeldUp, type Standing, type Write } from './store.ts';
+import { isLineLong } from './turns.ts';
 
 export interface EngineOptions extends Capacity {
   /** Names this process in claims. Only one living process may have a name. */
@@ -60,7 +61,7 @@ export class Engine implements Host {
     this.worker = options.worker;
     this.leaseMs = options.leaseMs ?? 20_000;
     this.commits = new GroupCommit(ports);
-    this.floor = new Floor(ports.clock);
+    this.floor = new Floor(ports.clock, (workflowId) => isLineLong() && this.residents.room.isUsedBy(workflowId));
     this.callers = new Callers(ports.clock);
     this.cluster = options.cluster;
     this.leases = new Leases(ports, this.live, this);
@@ -141,11 +142,11 @@ export class Engine implements Host {
     this.poller.at(time);
   }
 
-  waker(id: string, topic: string): () => void {
+  waker(id: string, workflowId: string, topic: string): () => void {
     return () => {
       const execution = this.live.get(id);
       if (execution && !execution.closed) return execution.wake(topic);
-      this.claims.woken.add(id);
+      this.claims.wake(id, workflowId);
       this.pollAt(0);
     };
   }
@@ -180,6 +181,8 @@ export class Engine implements Host {
     if (typeof how !== 'string' && (how.status === 'queued' || isHeldUp(how)))
       this.backlog.change(origin.workflowId, 1);
     if (typeof how === 'string' || how.status !== 'waiting') this.destinations.forfeit(id);
+    // A ticket from before a replay may have come up, for a key that no action has any more.
+    else this.destinations.forfeit(id, (key) => execution.recorder.history.hasKey(key));
     if (typeof how === 'string') this.settleAcceptance(id, how);
     else if (how.endedAt !== undefined)
       this.ports.observer.ended(
@@ -189,7 +192,7 @@ export class Engine implements Host {
         Math.max(0, how.endedAt - execution.recorder.history.goingSince),
       );
     else if (how.dueAt !== undefined) this.pollAt(how.dueAt);
-    if (claims.behind.size + offers.ids.size > 0 || claims.woken.has(id) || execution.recorder.history.start.queueing)
+    if (claims.behind.size + offers.ids.size > 0 || claims.hasWoken || execution.recorder.history.start.queueing)
       this.pollAt(0);
     if (this.live.size === 0) this.onEmpty?.();
   }

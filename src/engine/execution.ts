@@ -163,7 +163,7 @@ export class Execution implements RecorderListener {
 
   /** A function that wakes the topic whether or not the execution is still in memory, and does not keep it there. */
   waker(topic: string): () => void {
-    return this.host.waker(this.id, topic);
+    return this.host.waker(this.id, this.origin.workflowId, topic);
   }
 
   wait(lanes: Lanes, wait: Wait): Promise<void> {

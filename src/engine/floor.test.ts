@@ -3,13 +3,15 @@ import { expect, test } from 'vitest';
 import { Floor } from './floor.ts';
 
 /** Begins an execution of each of the workflows at once, with steps of 10 ms. Gives the steps as they ran. */
-async function play(workflows, steps) {
+async function play(workflows, steps, isSaturated = () => false) {
   let [time, turn] = [0, 0];
-  const floor = new Floor({ now: () => time, soon: setImmediate, after: () => () => {} });
+  const floor = new Floor({ now: () => time, soon: setImmediate, after: () => () => {} }, (workflow) =>
+    isSaturated(workflow, turn),
+  );
   const ran = [];
   async function execute(workflow, id) {
     for (let step = 0; step < steps; step++) {
-      if (!floor.mayBegin(id)) await floor.wait(workflow, step > 0);
+      if (!floor.mayBegin(id, workflow, step > 0)) await floor.wait(workflow, step > 0);
       time += 10;
       ran.push({ workflow, turn, step });
     }
@@ -33,4 +35,10 @@ test('few of a crowd are half done at any time', async () => {
     most = Math.max(most, halfDone);
   }
   expect(most).toBeLessThanOrEqual(16);
+});
+
+test('a workflow with enough half done elsewhere begins no more until that has passed, and holds up no other', async () => {
+  const ran = await play(['lists', 'lists', 'other'], 2, (workflow, turn) => workflow === 'lists' && turn < 10);
+  const early = ran.filter(({ turn }) => turn < 10).map(({ workflow }) => workflow);
+  expect(early).toEqual(['other', 'other']);
 });

@@ -16,6 +16,7 @@ interface Waiting {
 /** Says when steps may begin or go on. Once a turn has been long they wait for a later one, and workflows then take turns. */
 export class Floor {
   private readonly clock: Clock;
+  private readonly isSaturated: (workflowId: string) => boolean;
   private readonly lines = new Map<string, Waiting>();
   private waiting = 0;
   /** When the first step of this turn began. */
@@ -24,12 +25,14 @@ export class Floor {
   private holder: string | undefined;
   private heldSince = 0;
 
-  constructor(clock: Clock) {
+  /** `isSaturated`: the workflow has enough half done that waits for the thread elsewhere. */
+  constructor(clock: Clock, isSaturated: (workflowId: string) => boolean) {
+    this.isSaturated = isSaturated;
     this.clock = clock;
   }
 
-  mayBegin(id: string): boolean {
-    return this.waiting === 0 && this.mayGoOn(id);
+  mayBegin(id: string, workflowId: string, hasBegun: boolean): boolean {
+    return this.waiting === 0 && this.mayGoOn(id) && (hasBegun || !this.isSaturated(workflowId));
   }
 
   mayGoOn(id: string): boolean {
@@ -69,9 +72,9 @@ export class Floor {
     if (!first || !this.hasTime(this.clock.now())) return;
     const [workflowId, own] = first;
     const { line, unbegun } = own;
-    if (line.length < SHORT_LINE) line.push(...unbegun.splice(0, 1));
+    if (line.length < SHORT_LINE && !this.isSaturated(workflowId)) line.push(...unbegun.splice(0, 1));
     this.lines.delete(workflowId);
-    this.waiting--;
+    if (line.length > 0) this.waiting--;
     line.shift()?.();
     if (line.length + unbegun.length > 0) this.lines.set(workflowId, own);
   }

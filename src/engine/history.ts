@@ -177,6 +177,10 @@ export class History {
     return doubts;
   }
 
+  hasKey(key: string): boolean {
+    return [...this.actions.values()].some(({ plan }) => plan.key === key);
+  }
+
   resultOf(child: ChildEntry): ChildResult | undefined {
     return this.signals.get(CHILD_SIGNAL + child.executionId)?.at(-1) as ChildResult | undefined;
   }

@@ -19,7 +19,7 @@ export interface Host {
   readonly replies: Replies;
   readonly leases: Leases;
   readonly cluster: Cluster | undefined;
-  waker(id: string, topic: string): () => void;
+  waker(id: string, workflowId: string, topic: string): () => void;
   hasCaller(execution: Execution): boolean;
   /** Weighs it, and says whether it may go on growing in memory. */
   mayGrow(execution: Execution): boolean;

@@ -61,8 +61,8 @@ export class Limiter {
   }
 
   /** Takes back the permits of an execution that will not use them. */
-  forfeit(executionId: string): void {
-    const held = [...this.reserved].filter(([, holder]) => holder === executionId);
+  forfeit(executionId: string, isWanted?: (ticketId: string) => boolean): void {
+    const held = [...this.reserved].filter(([id, holder]) => holder === executionId && !isWanted?.(id));
     for (const [id] of held) this.reserved.delete(id);
     if (held.length > 0) this.serve();
   }

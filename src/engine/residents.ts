@@ -16,7 +16,7 @@ export class Residents {
   readonly live = new Registry<Execution>();
   readonly shares: Shares;
   readonly suspects = new Suspects();
-  private readonly room: Room;
+  readonly room: Room;
   private readonly mostLeavingBytes: number;
   /** It starts once all others have left. */
   private solitary: Execution | undefined;

@@ -41,6 +41,10 @@ export class Room {
     return !this.isOver((this.heldBy(workflowId) + added) * HEADROOM, added);
   }
 
+  isUsedBy(workflowId: string): boolean {
+    return this.heldBy(workflowId) > 0;
+  }
+
   mustLeave(id: string, workflowId: string): boolean {
     return this.isOver(this.heldBy(workflowId)) && this.tenants.get(id) !== this.largest;
   }

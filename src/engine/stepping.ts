@@ -27,7 +27,9 @@ async function perform(live: Execution, run: StepRun, task: Task): Promise<void>
   let entry: StepEntry;
   let losers: Task[] | undefined;
   try {
-    if (!live.host.floor.mayBegin(live.id) && live.staysInMemory()) await live.giveWay(live.walk.finished.length > 1);
+    const hasBegun = live.walk.finished.length > 1;
+    if (!live.host.floor.mayBegin(live.id, live.origin.workflowId, hasBegun) && live.staysInMemory())
+      await live.giveWay(hasBegun);
     if (!live.staysInMemory()) return;
     live.requireRoomForRun(run.items.length);
     const stored = storeOutputs(await run.execute(), task.inputs);

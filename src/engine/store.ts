@@ -141,7 +141,7 @@ export interface ClaimRequest {
   quotas: ReadonlyMap<string, number>;
   /** Executions to claim if they are due. */
   offered?: string[];
-  /** Waiting executions to claim now, due or not, and beyond the quotas. */
+  /** Waiting executions to claim now, due or not, beside the quotas. */
   woken: string[];
   /** Claim only this execution and its sub-workflows. */
   family?: string | undefined;

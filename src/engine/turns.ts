@@ -3,6 +3,7 @@
 import { isObject, type Json } from '../workflow/json.ts';
 
 const TURN_MS = 5;
+const LONG_LINE = 4;
 const EMPTY_ROUND_MS = 0.05;
 /** A list of up to this length is done at once, and the time is read once for this many pieces of work. */
 export const SHORT_LIST = 512;
@@ -12,6 +13,7 @@ const DEEPEST_LIST = 8;
 
 let untilLook = SHORT_LIST;
 let turnStartedAt: number | undefined;
+let inLine = 0;
 let lastInLine = Promise.resolve();
 
 /** Call it for each small piece of work, and await `nextTurn` when it says so. */
@@ -26,9 +28,13 @@ export function isTurnOver(pieces = 1): boolean {
 
 /** Those that wait go on one at a time, so that a round of the loop is as short with many of them as with one. */
 export function nextTurn(): Promise<void> {
+  inLine++;
   lastInLine = lastInLine.then(letOthersRun);
   return lastInLine;
 }
+
+/** So much long work is half done that more of it would only take memory. */
+export const isLineLong = (): boolean => inLine >= LONG_LINE;
 
 /** For work that cannot stop part-way. What came in meanwhile needs several rounds to be answered, so a rest follows. */
 export function inOwnTurn<T>(work: () => T): Promise<T> {
@@ -54,6 +60,7 @@ async function letOthersRun(): Promise<void> {
     isOver = now - before < EMPTY_ROUND_MS || now - askedAt > TURN_MS;
     before = now;
   }
+  inLine--;
   endTurn();
 }
 

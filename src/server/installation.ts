@@ -1,7 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { connect } from 'node:net';
 import { resolve } from 'node:path';
-import { getHeapStatistics } from 'node:v8';
 import { requireVersionMayUse } from '../access/credential-rights.ts';
 import { publicUrl } from '../access/links.ts';
 import { Credentials } from '../credentials/credentials.ts';
@@ -38,6 +37,7 @@ import { Variables } from '../store/variables.ts';
 import { listOf } from '../workflow/fields.ts';
 import { fitLimitsTo } from '../workflow/limits.ts';
 import { catalog } from './catalog.ts';
+import { heapBytes } from './heap.ts';
 import { ImportedConnectors } from './imported-connectors.ts';
 import { keySource, passingKey, rotateKey, unlock } from './key.ts';
 import { createLibrary } from './library.ts';
@@ -89,7 +89,7 @@ export function prepareFolder(data: string): string {
 }
 
 export async function openInstallation(settings: InstallationSettings): Promise<Installation> {
-  fitLimitsTo(getHeapStatistics().heap_size_limit);
+  fitLimitsTo(heapBytes());
   const { scratch } = settings;
   const { clock, random } = scratch ?? system;
   const folder = prepareFolder(settings.data);

@@ -239,6 +239,7 @@ export const heapPerUnit = {
   outputBytes: 8,
   executionBytes: 4,
   runningBytes: 8,
+  queuedExecutions: 4000,
   sandboxResultBytes: 10,
   sandboxResultValues: 200,
 } as const;

@@ -100,6 +100,21 @@ describe('deaths of the process', () => {
   });
 });
 
+test('a backlog that an outage left is woken no faster than there are places for it', async () => {
+  const orders = planOf('orders', [post('slow', { timeout: '1m' })]);
+  const world = new World([orders], { mostRunning: 10 });
+  world.faultFor = () => 'unreachable';
+  await sendAll(world, orders, numbered(40));
+  await world.pass(60_000);
+  let most = 0;
+  world.afterCommit = () => {
+    most = Math.max(most, world.engine.running);
+  };
+  [world.faultFor, world.delayFor] = [() => 'none', slowBy(10_000)];
+  await world.pass(200_000);
+  expect([statuses(world), most]).toEqual([new Set(['succeeded']), 5]);
+});
+
 test('those that wait for a dead destination fill the queue, which sheds until they have drained by themselves', async () => {
   const stated = { ...limits };
   onTestFinished(() => void Object.assign(limits, stated));
