@@ -22,6 +22,8 @@ const UNDOES_ALL = `select count(*) = 0 as yes from information_schema.tables jo
 export const driver: Driver = {
   async open(socket, { host, port, database, user, password }, tls) {
     const connection = mysql.createConnection({
+      // The parser that it would generate for a thousand columns keeps V8's optimizer busy for good, and no sandbox thread starts meanwhile.
+      disableEval: true,
       host,
       port,
       user,
