@@ -146,7 +146,7 @@ describe('what is said of a lost reply is what the engine does', () => {
     ['held', { method: 'GET', repeatable: false }, 1, 'in-doubt'],
     ['handed-on', { onError: 'continue' }, 1, 'in-doubt'],
   ])('%s: %j', async (said, options, sends, status) => {
-    const service = await startService(({ number }, response) => (number === 1 ? void response.destroy() : { ok: 1 }));
+    const service = await startService(({ number }, response) => (number === 1 ? void response.destroy() : { id: 7 }));
     const verify = options.verify && { url: `${service.url}/look` };
     const step = { ...post, url: `${service.url}/act`, ...options, verify };
     expect(effectsOf(workflowOf(step).steps, catalog)).toMatchObject([{ ifReplyLost: said }]);
