@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { limits } from '../workflow/limits.ts';
 import { nextTurn } from './turns.ts';
 
@@ -33,7 +32,7 @@ export class Replies {
 
   private async letMoreOn(): Promise<void> {
     await nextTurn();
-    while (this.isDiskBehind()) await sleep(LOOK_AGAIN_MS, undefined, { ref: false });
+    while (this.isDiskBehind()) await new Promise((resolve) => setTimeout(resolve, LOOK_AGAIN_MS).unref());
     this.bytesThisTurn = 0;
     while (this.bytesThisTurn < BYTES_PER_TURN) {
       const next = this.line.shift();
