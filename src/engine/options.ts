@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import type { Declaration } from '../workflow/declaration.ts';
 import { MasarError } from '../workflow/error.ts';
 import { explain, fieldOf } from '../workflow/issues.ts';
-import { isObject, type Json, type JsonObject, stringsIn, valueAt } from '../workflow/json.ts';
+import { formatPath, isObject, type Json, type JsonObject, type Path, stringsIn, valueAt } from '../workflow/json.ts';
 import { USUAL_LANGUAGES } from '../workflow/languages/index.ts';
 import type { Language } from '../workflow/languages/language.ts';
 import { isTemplate } from '../workflow/template.ts';
@@ -35,12 +35,22 @@ function layoutOf({ options, deferred = [] }: Declaration): Layout {
   return layout;
 }
 
+const EMPTY_FILTER =
+  'the expression gave no value, so the filter would let everything through; if that is meant, set `settings.optionalFilters`';
+
+function isNothing(value: unknown): boolean {
+  if (typeof value === 'string') return value.trim() === '';
+  return value === undefined || (typeof value === 'object' && Object.values(value ?? {}).every(isNothing));
+}
+
 /** The options of one step or trigger. What holds no expression is validated once; the rest for each item. */
 export class Options {
   readonly written: JsonObject;
   /** The options that hold no expression, with their defaults. */
   readonly fixed: Values;
   private readonly changing: [name: string, schema: z.ZodType, neverEmpty: boolean][] = [];
+  /** The places of the expressions in filters. */
+  private readonly filters: Path[] = [];
   private readonly template: Template | undefined;
   private readonly deferred = new Map<string, Template>();
 
@@ -48,7 +58,7 @@ export class Options {
     written: JsonObject,
     declaration: Declaration,
     expressions: Expressions,
-    { verbatimValues = false, checksSpelling = false } = {},
+    { verbatimValues = false, checksSpelling = false, optionalFilters = false } = {},
   ) {
     this.written = written;
     const languageOf = (field: string): Language | undefined =>
@@ -75,6 +85,8 @@ export class Options {
       ) {
         tree[name] = value;
         this.changing.push([name, schema, declaration.neverEmpty?.includes(name) ?? false]);
+        if (!optionalFilters && declaration.narrowedBy?.includes(name))
+          for (const [text, path] of stringsIn({ [name]: value })) if (isTemplate(text)) this.filters.push(path);
       } else {
         this.fixed[name] = schema.parse(value);
       }
@@ -95,6 +107,9 @@ export class Options {
   valuesFrom(filled: Filled | undefined, item: number): Values {
     if (!this.template) return this.fixed;
     if (filled instanceof MasarError) throw filled;
+    for (const path of this.filters)
+      if (isNothing(valueAt(filled, path)))
+        throw new MasarError('empty-option', EMPTY_FILTER, { field: formatPath(path), item });
     const values = { ...this.fixed };
     for (const [name, schema, neverEmpty] of this.changing) {
       const value = filled?.[name];

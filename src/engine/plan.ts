@@ -76,7 +76,7 @@ export class Plan {
     this.version = version;
     this.catalog = catalog;
     this.settings = settingsSchema.parse(workflow.settings ?? {});
-    const { timezone, retention, monthFirst, swallowExpressionErrors, verbatimValues } = this.settings;
+    const { timezone, retention, monthFirst, swallowExpressionErrors, verbatimValues, optionalFilters } = this.settings;
     this.facts = {
       id: version.workflowId,
       name: workflow.name,
@@ -108,7 +108,11 @@ export class Plan {
         ...stepFields.parse(step),
         ...(step.tool && step.onError === 'branch' && { onError: 'continue' }),
         kind,
-        options: new Options(written, kind, expressions, { verbatimValues, checksSpelling: !swallowExpressionErrors }),
+        options: new Options(written, kind, expressions, {
+          verbatimValues,
+          optionalFilters,
+          checksSpelling: !swallowExpressionErrors,
+        }),
         index,
         tag: tagOf(step.name),
         inputCount: inputCountOf(step, catalog),

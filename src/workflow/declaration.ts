@@ -24,6 +24,8 @@ export interface Declaration<Schema extends z.ZodObject = z.ZodObject> {
   deferred?: readonly string[];
   /** Optional options whose expression must give a value, since without one the step would do something else. */
   neverEmpty?: readonly string[];
+  /** The filters of a read. Each expression in them must give a value, since without one it would find more. */
+  narrowedBy?: readonly string[];
   /** For options that are markup or a query. `url`, `html` and `jsonText` are known without it. */
   languageOf?: LanguageOf | undefined;
   /** Rules that span several options. It sees them as written: no defaults, and expressions not evaluated. */

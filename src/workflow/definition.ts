@@ -156,6 +156,10 @@ export const settingsSchema = z.strictObject({
     .describe(
       'A value among the text of a URL, a page, JSON or a query is put in as it is, and so can change its meaning.',
     ),
+  optionalFilters: z
+    .boolean()
+    .default(false)
+    .describe('A filter of a search is left out when its expression gives nothing, instead of failing the step.'),
   retention: duration
     .prefault('30d')
     .describe('How long an execution is kept after its end. Dead letters are never removed.'),

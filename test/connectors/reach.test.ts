@@ -45,9 +45,22 @@ test.each([
   ['supabase.upsert', 'key', { table: 't', key: BLANK }],
   ['airtable.update', 'match', { base: 'a', table: 't', match: 'Email', values: { Email: [] } }],
   ['whatsapp.send-location', 'latitude', { from: '1', to: '2', latitude: BLANK, longitude: 46.7 }],
+  ['gmail.search', 'sender', { sender: '{{ $json?.from }}' }],
+  ['gmail.search-threads', 'labels', { labels: '{{ [] }}' }],
+  ['google-drive.search', 'nameContains', { nameContains: `${BLANK} ` }],
+  ['google-calendar.search', 'until', { until: '{{ $json?.until }}' }],
+  ['outlook.search', 'sender', { sender: BLANK }],
+  ['stripe.list', 'filters.email', { resource: 'customers', filters: { email: '{{ $json?.email }}' } }],
+  ['baserow.list', 'where[0].value', { table: '1', where: [{ field: 'Name', is: 'equal', value: BLANK }] }],
+  ['supabase.select', 'filter', { table: 't', filter: BLANK }],
 ])('%s sends nothing when %s is empty', async (type, field, options) => {
   expect((await run(type, options)).error).toMatchObject({ field });
   expect(service.calls).toEqual([]);
+});
+
+test('0 and false are values to filter by', async () => {
+  await run('stripe.list', { resource: 'prices', filters: { active: '{{ false }}', created: '{{ 0 }}' } });
+  expect(service.calls[0].url).toContain('active=false&created=0');
 });
 
 test('a row and a column do not clear the whole column', async () => {

@@ -175,6 +175,22 @@ describe('a resume URL', () => {
   });
 });
 
+describe('a missing number', () => {
+  const amounts = [{ n: null }, { n: '' }, {}, { n: '0' }];
+
+  test('is not a small one', async () => {
+    const when = { value: '{{ $json.n }}', as: 'number', convert: 'safely', lessThan: 100 };
+    const { itemsOf } = await masar.run([{ name: 'Small', type: 'filter', when }], amounts);
+    expect(itemsOf('Small')).toEqual([{ n: '0' }]);
+  });
+
+  test('counts as 0 in a workflow from n8n', async () => {
+    const test = { leftValue: '={{ null }}', rightValue: 100, operator: { type: 'number', operation: 'lt' } };
+    const run = await startImported('small', { If: ['if', 2.2, { conditions: { conditions: [test] } }] }, 'In>If');
+    expect((await run.is('succeeded')).itemsOf('If')).toHaveLength(1);
+  });
+});
+
 describe('a sub-workflow', () => {
   const callable = (name, steps, inputs) =>
     masar.publish({ name, triggers: [{ name: 'Call', type: 'workflow-call', inputs }], steps });
@@ -229,6 +245,15 @@ describe('a sub-workflow', () => {
     const { itemsOf } = await masar.run([sub], numbers(1, 2, 3));
     expect(itemsOf('Sub')).toEqual(numbers(1, 3));
     expect(itemsOf('Sub', 1)).toMatchObject([{ n: 2, error: { code: 'sub-workflow-failed' } }]);
+  });
+
+  test('that runs once is not given the items of another', async () => {
+    await callable('north', []);
+    const sub = { name: 'Sub', type: 'sub-workflow', workflow: '{{ $json.to }}' };
+    const items = [{ to: 'north' }, { to: 'south' }];
+    expect((await (await masar.start([sub], items)).is('failed')).error).toMatchObject({ field: 'workflow', item: 1 });
+    expect(await listExecutions(masar.server.installation.queries, { workflowId: 'north' })).toEqual([]);
+    expect((await masar.run([{ ...sub, firstItemChooses: true }], items)).itemsOf('Sub')).toEqual(items);
   });
 
   test('that is not waited for outlives its caller', async () => {

@@ -99,6 +99,15 @@ describe.each([
     expect(relays[kind].connections).toBe(connections);
   });
 
+  test('a join loses no value to another column of the same name', async () => {
+    await itemsOf(step('insert', { table }, PEOPLE));
+    const join = (on) => `select a.id, b.id from people a join people b on a.id ${on} b.id order by a.id`;
+    expect((await step('query', { query: join('<') })).error.message).toMatch(/several columns are named "id"/);
+    expect(await itemsOf(step('query', { query: join('=') }))).toEqual([{ id: 1 }, { id: 2 }]);
+    const fromN8n = imported(node, version, { operation: 'executeQuery', query: join('<') }, [{}]);
+    expect(await itemsOf(fromN8n)).toEqual([{ id: 2 }]);
+  });
+
   test('false is not a name that every row has', async () => {
     await itemsOf(step('insert', { table }, PEOPLE));
     const where = [{ column: 'name', value: '{{ $json.name }}' }];

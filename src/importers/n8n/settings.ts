@@ -59,6 +59,7 @@ export function settingsOf(document: JsonObject, report: Report): Workflow['sett
     swallowExpressionErrors: true,
     monthFirst: true,
     verbatimValues: true,
+    optionalFilters: true,
   };
 }
 

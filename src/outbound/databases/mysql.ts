@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import mysql from 'mysql2';
-import { type Json, type JsonObject, jsonOrText, plainJson, valueAt } from '../../workflow/json.ts';
+import { type Json, jsonOrText, plainJson, valueAt } from '../../workflow/json.ts';
 import type { ColumnKind, Statement, StatementResult } from './request.ts';
+import { addRow } from './rows.ts';
 import type { Driver, Session, Tally } from './session.ts';
 
 const { DATE, DATETIME, TIMESTAMP, NEWDECIMAL, FLOAT } = mysql.Types;
@@ -72,8 +73,8 @@ function sessionOn(connection: mysql.Connection): Session {
 }
 
 function run(connection: mysql.Connection, { parts, values }: Statement, tally: Tally): Promise<StatementResult> {
-  const text = parts.join('?');
-  const query = values.length > 0 ? connection.execute(text, values.map(bound)) : connection.query(text);
+  const asked = { sql: parts.join('?'), rowsAsArray: true };
+  const query = values.length > 0 ? connection.execute(asked, values.map(bound)) : connection.query(asked);
   const result: StatementResult = {};
   let columns: mysql.FieldPacket[] | undefined;
   return new Promise((resolve, reject) => {
@@ -88,14 +89,14 @@ function run(connection: mysql.Connection, { parts, values }: Statement, tally: 
     });
     query.on('result', (row: mysql.RowDataPacket) => {
       if (!columns) return void Object.assign(result, { affectedRows: row.affectedRows, insertId: row.insertId });
-      for (const { name, columnType, extendedFormat } of columns) {
-        const cell = row[name];
+      for (const [at, { columnType, extendedFormat }] of columns.entries()) {
+        const cell = row[at];
         // A prepared statement gives 1.1 as 1.100000023841858.
-        if (columnType === FLOAT && cell) row[name] = Number(cell.toPrecision(7));
+        if (columnType === FLOAT && cell) row[at] = Number(cell.toPrecision(7));
         else if ((columnType === mysql.Types.JSON || extendedFormat === 'json') && typeof cell === 'string')
-          row[name] = tally.admits(cell) ? jsonOrText(cell) : null;
+          row[at] = tally.admits(cell) ? jsonOrText(cell) : null;
       }
-      result.rows?.push(row as JsonObject);
+      addRow(result, columns, row as unknown as unknown[]);
       tally.row(columns.length);
     });
     query.on('error', reject).on('end', () => resolve(plainJson(result)));

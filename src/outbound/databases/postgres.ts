@@ -1,8 +1,9 @@
 import pg from 'pg';
 import { messageOf } from '../../workflow/error.ts';
-import type { Json, JsonObject } from '../../workflow/json.ts';
+import type { Json } from '../../workflow/json.ts';
 import { plainJson } from '../../workflow/json.ts';
 import type { ColumnKind, Statement, StatementResult } from './request.ts';
+import { addRow } from './rows.ts';
 import type { Driver, Session, Tally } from './session.ts';
 
 const { INT8, NUMERIC, DATE, TIMESTAMP, TEXT, VARCHAR } = pg.types.builtins;
@@ -92,11 +93,13 @@ function sessionOn(client: pg.Client): Session {
         values: await bound(text, statement.values),
         types: typesWithin(tally),
         queryMode: 'extended',
+        rowMode: 'array',
       };
-      const { rows, fields, rowCount } = await new Promise<pg.QueryResult>((resolve, reject) => {
+      const found: StatementResult = { rows: [] };
+      const { fields, rowCount } = await new Promise<pg.QueryResult>((resolve, reject) => {
         const query = client.query(new pg.Query(config));
         query.on('row', (row, result) => {
-          result?.rows.push(row);
+          addRow(found, result?.fields ?? [], row);
           tally.row(result?.fields.length ?? 0);
         });
         query.on('error', reject).on('end', resolve as never);
@@ -104,7 +107,7 @@ function sessionOn(client: pg.Client): Session {
       const result: StatementResult = { affectedRows: rowCount ?? 0 };
       if (fields.length === 0) return result;
       const kinds = fields.flatMap(({ name, dataTypeID }) => (dataTypeID in KINDS ? [[name, KINDS[dataTypeID]]] : []));
-      return { ...result, rows: plainJson<JsonObject[]>(rows), kinds: Object.fromEntries(kinds) };
+      return { ...result, ...plainJson<StatementResult>(found), kinds: Object.fromEntries(kinds) };
     },
     commit: () => client.query('commit').then(() => undefined),
     rollback: () => client.query('rollback').then(() => true),

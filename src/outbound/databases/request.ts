@@ -20,6 +20,8 @@ export type DatabaseRequest = {
   mode: 'read' | 'transaction' | 'direct';
   /** It may change its connection's settings, which the next user must not find. */
   taints?: boolean;
+  /** Of several columns with one name, the last counts. Otherwise nothing is committed if they differ. */
+  lastColumnCounts?: boolean;
 };
 
 export type ColumnKind = 'date' | 'time' | 'exact';
@@ -29,6 +31,8 @@ export type StatementResult = {
   rows?: JsonObject[];
   /** The columns that come as text, since JSON has no type that would hold them unchanged. */
   kinds?: Record<string, ColumnKind>;
+  /** A name that several columns have, with different values. */
+  ambiguous?: string;
   affectedRows?: number;
   insertId?: Json;
 };

@@ -83,7 +83,7 @@ export class Watch implements Tally {
 export async function transact(
   driver: Driver,
   { socket, session }: Connection,
-  { statements, mode, taints }: DatabaseRequest,
+  { statements, mode, taints, lastColumnCounts }: DatabaseRequest,
   sending: Sending,
 ): Promise<Outcome> {
   const watch = new Watch(socket, sending.replyWithinMs);
@@ -104,6 +104,12 @@ export async function transact(
         if (statement.ifNoRow && valueAt(result, ['affectedRows']) === 0)
           throw new MasarError('no-such-row', statement.ifNoRow);
         results.push(result);
+        const ambiguous = !lastColumnCounts && valueAt(result, ['ambiguous']);
+        if (ambiguous)
+          throw new MasarError(
+            'ambiguous-column',
+            `several columns are named "${ambiguous}", and their values differ; give each its own name with AS`,
+          );
       } catch (error) {
         if ((direct && results.length > 0) || !session.learns?.(error, statement)) throw error;
         await watch.over(session.rollback());

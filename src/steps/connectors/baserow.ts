@@ -28,6 +28,7 @@ export const family = defineConnector({
     list: operation({
       summary: 'Finds rows.',
       safety: 'read',
+      narrowedBy: ['where', 'search'],
       options: {
         table,
         where: z

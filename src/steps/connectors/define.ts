@@ -44,7 +44,7 @@ export function connectionOptions({ title, credentials, anonymous }: Service) {
 }
 
 function stepFor(service: Omit<Connector, 'operations'>, type: string, operation: Operation): Step {
-  const { summary, safety, looksUp, options, literal, check, outputs, heededOutputs } = operation;
+  const { summary, safety, looksUp, options, literal, narrowedBy, check, outputs, heededOutputs } = operation;
   const taken = Object.keys(options).find((name) => name in stepFields.shape);
   if (taken) throw new Error(`${type} cannot have the option "${taken}", since every step has a field of that name`);
   return {
@@ -59,6 +59,7 @@ function stepFor(service: Omit<Connector, 'operations'>, type: string, operation
     }),
     literal,
     neverEmpty: ['values', ...(service.neverEmpty ?? []), ...(operation.neverEmpty ?? [])],
+    narrowedBy,
     check,
     outputs,
     heededOutputs,

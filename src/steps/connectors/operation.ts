@@ -49,7 +49,7 @@ export interface Call {
 interface Common<Shape extends z.ZodRawShape>
   extends Pick<
     StepDeclaration,
-    'summary' | 'literal' | 'neverEmpty' | 'languageOf' | 'check' | 'outputs' | 'heededOutputs'
+    'summary' | 'literal' | 'neverEmpty' | 'narrowedBy' | 'languageOf' | 'check' | 'outputs' | 'heededOutputs'
   > {
   /**
    * What a second send of its requests would do. `read`: it changes nothing. `repeatable`: no more than the first did.

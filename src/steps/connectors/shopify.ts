@@ -30,6 +30,7 @@ export const family = defineConnector({
     list: operation({
       summary: 'Lists orders, products or customers.',
       safety: 'read',
+      narrowedBy: ['filters'],
       options: {
         resource,
         filters: jsonObject

@@ -82,6 +82,7 @@ export const family = defineConnector({
     list: operation({
       summary: 'Lists objects, the newest first.',
       safety: 'read',
+      narrowedBy: ['filters'],
       options: {
         resource,
         filters: jsonObject.default({}).describe("Stripe's own, such as `email` or `created: { gte: … }`."),

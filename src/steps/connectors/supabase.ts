@@ -57,6 +57,7 @@ export const family = defineConnector({
     select: operation({
       summary: 'Finds rows.',
       safety: 'read',
+      narrowedBy: ['filter'],
       options: {
         ...choosing,
         order: text.optional().describe('Such as `created_at.desc`. Over 1,000 rows need one that is unique.'),

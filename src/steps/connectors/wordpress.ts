@@ -63,6 +63,7 @@ export const family = defineConnector({
     list: operation({
       summary: 'Lists posts, pages or other objects.',
       safety: 'read',
+      narrowedBy: ['filters'],
       options: { resource, filters },
       request: ({ resource, filters }) => ({ path: allOf(resource), query: filters }),
       list: { items: '' },

@@ -108,6 +108,7 @@ export const family = defineConnector({
     search: operation({
       summary: 'Finds posts of the last seven days.',
       safety: 'read',
+      narrowedBy: ['since', 'until'],
       options: {
         query: text.describe("In X's search language."),
         order: z.enum(['recency', 'relevancy']).optional().describe('Which come first.'),
@@ -139,6 +140,7 @@ export const family = defineConnector({
     'get-user': operation({
       summary: "Gets a person, or with no `user` the credential's own.",
       safety: 'read',
+      narrowedBy: ['user'],
       options: { user: user.optional() },
       run: ({ user }, { api }) => dataOf(api, userRequest(user)),
     }),

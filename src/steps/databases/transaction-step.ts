@@ -51,6 +51,10 @@ const common = z.object({
         .enum(['none', 'times', 'all'])
         .default('none')
         .describe('Give times that have no zone, or dates too, as instants in UTC.'),
+      repeatedColumns: z
+        .enum(['fail', 'last'])
+        .default('fail')
+        .describe('When columns of one name, as from a join, have different values: fail, or keep the last.'),
       numbers: z.boolean().default(false).describe('Give decimals and long integers as numbers, which may round them.'),
     })
     .prefault({})
@@ -86,9 +90,10 @@ export function sqlStep<Shape extends z.ZodRawShape>(
         else owners[statements.push(statement) - 1] = [index];
       }
     const [first = 0] = indexes;
-    const { credential, timeout } = context.options(first) as Common;
+    const { credential, timeout, reply } = context.options(first) as Common;
     const { mode, taints = false } = conduct(context.written);
-    const action = actionOf({ kind, credential, statements, mode, taints }, safetyOf({ mode }), timeout);
+    const lenient = reply.repeatedColumns === 'last' && { lastColumnCounts: true };
+    const action = actionOf({ kind, credential, statements, mode, taints, ...lenient }, safetyOf({ mode }), timeout);
     const { results, stated } = (await context.act(first, action)) as Reply<StatementResult>;
     if (!results) return new Map(indexes.map((index) => [index, [{ rows: [isObject(stated) ? stated : {}] }]]));
 

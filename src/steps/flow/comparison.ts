@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { DateHabits } from '../../workflow/dates.ts';
 import { jsonValue, type Values } from '../../workflow/fields.ts';
 import { coercible, stringOf } from '../../workflow/json.ts';
-import { KINDS, mismatch, type Operand, operand } from './operand.ts';
+import { KINDS, type Kind, mismatch, type Operand, operand } from './operand.ts';
 
 const other = jsonValue.optional();
 
@@ -37,6 +37,10 @@ export const comparisonFields = {
       'A value of another type fails the step under `never`, the default. `safely` converts it, such as "5" to 5, and fails if it cannot. `always` never fails: it follows JavaScript.',
     ),
   ignoreCase: z.boolean().optional(),
+  emptyIsZero: z
+    .boolean()
+    .optional()
+    .describe('Among numbers, null is ordered as 0, and blank text converts to 0. Otherwise both are missing.'),
 };
 
 export type Comparison = Values<typeof comparisonFields>;
@@ -55,16 +59,14 @@ const orderings = {
 
 export function compare(comparison: Comparison, operator: Operator, { dates, matches }: Surroundings): boolean {
   const { as, convert = 'never', ignoreCase = false } = comparison;
-  let left = operand(comparison.value, as === 'length' ? 'list' : as, convert, dates);
+  const blankIsMissing = as === 'number' && convert === 'safely' && !comparison.emptyIsZero;
+  const side = (value: Operand, kind: Kind | undefined): Operand =>
+    blankIsMissing && typeof value === 'string' && !value.trim() ? null : operand(value, kind, convert, dates);
+  let left = side(comparison.value, as === 'length' ? 'list' : as);
   if (as === 'length') left = (left as unknown[] | undefined)?.length ?? 0;
   if (operator === 'is') return comparison.is === 'present' ? isPresent(left) : isEmpty(left);
 
-  const right = operand(
-    comparison[operator],
-    as === 'length' ? 'number' : as === 'list' ? undefined : as,
-    convert,
-    dates,
-  );
+  const right = side(comparison[operator], as === 'length' ? 'number' : as === 'list' ? undefined : as);
   const fold = <Value>(value: Value): Value | string =>
     ignoreCase && typeof value === 'string' ? value.toLowerCase() : value;
   const text = (value: Operand): string => {
@@ -91,15 +93,15 @@ export function compare(comparison: Comparison, operator: Operator, { dates, mat
 }
 
 function inOrder(
-  { as, convert }: Comparison,
+  { as, convert, emptyIsZero }: Comparison,
   holds: (left: number, right: number) => boolean,
   left: Operand,
   right: Operand,
 ): boolean {
   if (as === undefined && convert === 'always')
     return holds(coercible(left || 0) as number, coercible(right || 0) as number);
-  // Among numbers null counts as 0, as in JavaScript. Anywhere else, what is missing has no place in the order.
-  if (as !== 'number' && (!isPresent(left) || !isPresent(right))) return false;
+  // What is missing has no place in the order.
+  if (!(as === 'number' && emptyIsZero) && (!isPresent(left) || !isPresent(right))) return false;
   if (as === undefined && (typeof left !== typeof right || typeof left === 'object'))
     throw mismatch(left, `a value that can be compared with ${JSON.stringify(right)}`);
   return holds(left as number, right as number);

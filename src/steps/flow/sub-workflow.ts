@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { commonSourceOf, type Item, type NewItem } from '../../engine/item.ts';
 import type { StepContext } from '../../engine/step.ts';
+import { MasarError } from '../../workflow/error.ts';
 import { jsonValue, text } from '../../workflow/fields.ts';
 import type { JsonObject } from '../../workflow/json.ts';
 import { limits } from '../../workflow/limits.ts';
@@ -17,6 +18,12 @@ const options = z.strictObject({
     .enum(['once', 'for-each-item'])
     .default('once')
     .describe('One execution with all the items, or one for each.'),
+  firstItemChooses: z
+    .boolean()
+    .default(false)
+    .describe(
+      "Under `once`, all items go to the first one's `workflow`. Otherwise the step fails if they name several.",
+    ),
   concurrency: count
     .pipe(z.int().min(1).max(limits.subWorkflowsAtOnce))
     .default(1)
@@ -37,7 +44,7 @@ export const subWorkflow = defineStep({
   type: 'sub-workflow',
   summary: 'Runs another workflow with the items, and gives the items of its result. Its failure fails this step.',
   options,
-  literal: ['runs', 'concurrency'],
+  literal: ['runs', 'firstItemChooses', 'concurrency'],
   async run(context) {
     const { items, written } = context;
     if (written.runs === 'for-each-item')
@@ -45,8 +52,18 @@ export const subWorkflow = defineStep({
         (item, options, index) => call(context, String(index), options, [withFields(item, options)], [item]),
         Number(written.concurrency ?? 1),
       );
-    const sent = items.map((item, index) => withFields(item, context.options(index)));
-    return [await call(context, 'all', context.options(), sent, items)];
+    const first = context.options();
+    const sent = items.map((item, index) => {
+      const options = context.options(index);
+      if (options.workflow !== first.workflow && !first.firstItemChooses)
+        throw new MasarError(
+          'bad-option',
+          `the items name both "${first.workflow}" and "${options.workflow}"; set \`runs: for-each-item\``,
+          { field: 'workflow', item: index },
+        );
+      return withFields(item, options);
+    });
+    return [await call(context, 'all', first, sent, items)];
   },
 });
 

@@ -84,6 +84,7 @@ function firstVersion(node: NodeReader, dialect: Dialect): Translation {
     together: node.choice('additionalFields.mode', ['multiple', 'transaction', 'independently']) !== 'independently',
     reply: {
       instants: 'all',
+      repeatedColumns: operation.type === 'query' ? 'last' : undefined,
       noRows: isPostgres ? 'nothing' : undefined,
       numbers: node.choice('additionalFields.largeNumbersOutput', ['text', 'numbers']) === 'numbers' || undefined,
     },
@@ -138,6 +139,7 @@ function laterVersions(node: NodeReader, dialect: Dialect): Translation {
     ...operation,
     together: batching !== 'independently',
     reply: {
+      repeatedColumns: operation.type === 'query' ? 'last' : undefined,
       noRows: selects ? 'nothing' : batching === 'single' ? 'success-once' : 'success',
       instants: node.version < datesSince ? 'all' : plainDates,
       numbers: (isPostgres ? large : node.flag('options.decimalNumbers')) || undefined,

@@ -71,6 +71,7 @@ export function typedConditions(node: NodeReader, path: string, edition: number)
       value: node.value(`${row}.leftValue`, ''),
       as: measured ? 'length' : KINDS[type],
       ...(loose && { convert: type === 'boolean' && version < 2 ? 'always' : 'safely' }),
+      ...(type === 'number' && { emptyIsZero: true }),
       ...(!caseSensitive && { ignoreCase: true }),
     });
   });

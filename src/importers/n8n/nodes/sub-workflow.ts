@@ -15,11 +15,14 @@ export const executeWorkflow: Translator = {
     node.choice('source', ['database']);
     node.ignore('operation', 'workflowPath', 'workflowJson', 'workflowUrl');
     const id = node.value('workflowId', '');
+    const workflow = isObject(id) ? (id.value ?? '') : id;
+    const eachItem = node.choice('mode', ['once', 'each']) === 'each';
     const waits = node.value('options.waitForSubWorkflow', true);
     return {
       type: 'sub-workflow',
-      workflow: isObject(id) ? (id.value ?? '') : id,
-      runs: node.choice('mode', ['once', 'each']) === 'each' ? 'for-each-item' : undefined,
+      workflow,
+      runs: eachItem ? 'for-each-item' : undefined,
+      firstItemChooses: (!eachItem && isTemplate(String(workflow))) || undefined,
       wait: waits === true ? undefined : waits,
       ...mappedInputs(node),
     };

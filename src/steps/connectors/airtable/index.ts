@@ -86,6 +86,7 @@ export const family = defineConnector({
     search: operation({
       summary: 'Finds records.',
       safety: 'read',
+      narrowedBy: ['formula', 'view'],
       options: {
         ...choosing,
         sort: z

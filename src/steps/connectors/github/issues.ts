@@ -68,6 +68,7 @@ export const issueOperations = {
   'list-issues': operation({
     summary: "Lists a repository's issues, among which GitHub counts pull requests.",
     safety: 'read',
+    narrowedBy: ['filters'],
     options: { ...repo, filters },
     request: (options) => ({ path: `${repoOf(options)}/issues`, query: options.filters }),
     list: WHOLE,
@@ -125,6 +126,7 @@ export const issueOperations = {
   'list-pulls': operation({
     summary: "Lists a repository's pull requests.",
     safety: 'read',
+    narrowedBy: ['filters'],
     options: { ...repo, filters },
     request: (options) => ({ path: `${repoOf(options)}/pulls`, query: options.filters }),
     list: WHOLE,

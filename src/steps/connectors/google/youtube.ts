@@ -57,6 +57,7 @@ export const family = defineConnector({
     search: operation({
       summary: 'Finds videos.',
       safety: 'read',
+      narrowedBy: ['filters', 'from', 'until'],
       options: {
         filters: jsonObject.default({}).describe("YouTube's own, such as `q`, `channelId` or `order`."),
         from: dateValue.optional().describe('Only those published since.'),

@@ -166,6 +166,7 @@ export const family = defineConnector({
     search: operation({
       summary: 'Finds objects. HubSpot gives 10,000 at most, and takes a moment to find new ones.',
       safety: 'read',
+      narrowedBy: ['where', 'text'],
       options: {
         object,
         where: z

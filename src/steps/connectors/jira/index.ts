@@ -50,6 +50,7 @@ export const family = defineConnector({
     search: operation({
       summary: 'Finds issues.',
       safety: 'read',
+      narrowedBy: ['query'],
       options: {
         query: text
           .optional()

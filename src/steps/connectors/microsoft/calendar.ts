@@ -84,6 +84,7 @@ export const calendarOperations = {
   'list-events': operation({
     summary: 'Lists events. With `start` and `end`, each repeat of a series is one.',
     safety: 'read',
+    narrowedBy: ['calendar', 'start', 'end', 'filter'],
     options: {
       ...owner,
       calendar,

@@ -29,6 +29,7 @@ function listing(summary: string, list: string): Operation {
   return operation({
     summary,
     safety: 'read',
+    narrowedBy: ['filter'],
     options: { ...owner, filter, select },
     request: (options) => ({ path: `${rootOf(options)}/${list}`, query: queryOf(options) }),
     list: VALUES,
@@ -56,6 +57,7 @@ export const family = defineConnector({
     search: operation({
       summary: 'Finds mail.',
       safety: 'read',
+      narrowedBy: ['folder', 'folders', 'search', 'sender', 'status', 'receivedAfter', 'receivedBefore', 'filter'],
       options: {
         folder: folder.optional(),
         search: optionalText.describe('Words to look for. Outlook takes no other condition with them.'),

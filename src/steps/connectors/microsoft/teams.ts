@@ -64,6 +64,7 @@ export const family = defineConnector({
     history: operation({
       summary: 'Lists the messages of a channel, a thread or a chat.',
       safety: 'read',
+      narrowedBy: ['thread'],
       options: place,
       request: (options) => ({ path: messagesIn(options) }),
       list: VALUES,

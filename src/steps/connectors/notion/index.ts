@@ -38,6 +38,7 @@ export const family = defineConnector({
     query: operation({
       summary: 'Finds the pages of a database.',
       safety: 'read',
+      narrowedBy: ['where'],
       options: {
         database,
         where: z.array(condition).default([]).describe('Conditions on properties.'),
@@ -86,6 +87,7 @@ export const family = defineConnector({
     search: operation({
       summary: 'Finds pages and databases by their titles.',
       safety: 'read',
+      narrowedBy: ['text'],
       options: {
         text: text.optional().describe('Default: all that the credential can see.'),
         only: z.enum(['page', 'database']).optional().describe('Default: both.'),

@@ -39,6 +39,7 @@ export const channelOperations = {
   history: operation({
     summary: 'Lists the messages of a channel, newest first, or those of a thread.',
     safety: 'read',
+    narrowedBy: ['thread', 'since', 'until'],
     options: {
       channel,
       thread: timestamp.optional().describe("The `ts` of a thread's first message."),

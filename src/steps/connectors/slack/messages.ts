@@ -159,6 +159,7 @@ export const messageOperations = {
   search: operation({
     summary: "Finds messages. It needs a person's token.",
     safety: 'read',
+    narrowedBy: ['query', 'channels'],
     options: {
       query: text.describe("As in Slack's search box."),
       channels: textList.default([]).describe('The names of channels to keep to.'),

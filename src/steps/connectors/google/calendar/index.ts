@@ -116,6 +116,7 @@ export const family = defineConnector({
     search: operation({
       summary: 'Finds events.',
       safety: 'read',
+      narrowedBy: ['from', 'until', 'search', 'updatedSince', 'iCalUID'],
       options: {
         calendar,
         from: dateValue.optional().describe('Only those that end after this.'),

@@ -30,6 +30,7 @@ function termsOf({ folder, only, mimeTypes }: Values<typeof filter>): (string | 
 export const searchFiles = operation({
   summary: 'Finds files and folders.',
   safety: 'read',
+  narrowedBy: ['nameContains', 'only', 'mimeTypes', 'drive', 'query'],
   options: {
     nameContains: text.optional().describe('Google matches it against the starts of the words in a name.'),
     ...filter,

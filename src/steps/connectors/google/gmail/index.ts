@@ -71,6 +71,8 @@ const deleting = (list: string, noun: string): Operation =>
     output: succeeded,
   });
 
+const FILTERS = ['search', 'sender', 'labels', 'status', 'receivedAfter', 'receivedBefore'];
+
 export const family = defineConnector({
   ...GMAIL,
   triggers: [mailTrigger],
@@ -85,6 +87,7 @@ export const family = defineConnector({
     search: operation({
       summary: 'Finds mail, the newest first.',
       safety: 'read',
+      narrowedBy: FILTERS,
       options: { ...filterOptions, ...periodOptions, ...formatOptions, limit },
       async run(options, call) {
         const request = await new Mailbox(call).listing('messages', options, call.context.workflow.timezone);
@@ -153,6 +156,7 @@ export const family = defineConnector({
     'search-threads': operation({
       summary: 'Finds threads, the newest first.',
       safety: 'read',
+      narrowedBy: FILTERS,
       options: { ...filterOptions, ...periodOptions, limit },
       async run(options, call) {
         const request = await new Mailbox(call).listing('threads', options, call.context.workflow.timezone);
