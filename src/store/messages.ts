@@ -17,12 +17,12 @@ export type MessageOperation = { on: 'messages'; topic: string } & (
   | { do: 'unsubscribe' }
 );
 
-export type Delivery = { name: string; payload: JsonObject };
-export type Message = Delivery & { id: string; key: string; keepForMs: number };
+export type Delivery = { name: string; payload: JsonObject; keyDigest?: string };
+export type Message = Omit<Delivery, 'keyDigest'> & { id: string; key: string; keepForMs: number };
 export type Receipt = { status: 'delivered' | 'kept' | 'repeat' | 'unwanted'; executionIds: string[] };
 
 /** A key is often a customer's number or address, and only ever compared. */
-const digest = (key: string): string => hash('sha256', key);
+export const digest = (key: string): string => hash('sha256', key);
 
 export class PostOffice {
   private readonly cipher: Cipher;
@@ -59,6 +59,7 @@ export class PostOffice {
         .execute();
       await this.deliver(transaction, execution_id, topic, {
         name,
+        keyDigest: early.key,
         payload: JSON.parse(this.cipher.open(early.payload)),
       });
     } else
@@ -105,7 +106,7 @@ export class PostOffice {
       if (takers.length === 0 && keepForMs === 0) return { status: 'unwanted', executionIds: [] };
       for (const { execution_id, topic } of takers) {
         await unsubscribe(transaction, execution_id, topic);
-        await this.deliver(transaction, execution_id, topic, { name, payload });
+        await this.deliver(transaction, execution_id, topic, { name, payload, keyDigest: digest(key) });
       }
       const kept = takers.length === 0 ? this.cipher.seal(JSON.stringify(payload)) : null;
       await transaction

@@ -97,6 +97,38 @@ test('a sub-workflow waits for approval too, and silence is a refusal', async ()
   expect(told(models.turns[1])).toEqual(['[{"to":"a"}]', expect.stringMatching(/^Nobody approved/)]);
 });
 
+test('an approver who is not named is not replaced by the owner', async () => {
+  models.say(use(['Refund', { amount: 5 }]));
+  const approval = { assignees: '{{ $json.manager }}' };
+  const running = await masar.start([agent(['Refund'], { approval }), refund('http://127.0.0.1:1')]);
+  const { error } = await running.until(({ status }) => expect(status).toMatch(/failed|waiting/));
+  expect(error).toMatchObject({ field: 'approval.assignees' });
+});
+
+test('arithmetic passes over no argument, and reads no number as octal', async () => {
+  const formulas = [
+    'round(2.567, 2)',
+    'round(1.005, 2)',
+    'round(1250, -2)',
+    'max(1, 2, 3)',
+    '010 + 1.05',
+    'log(100, 10)',
+  ];
+  const step = { name: 'Sum', type: 'ai.calculate', formula: '{{ $json.formula }}', onError: 'continue' };
+  const { itemsOf } = await masar.run(
+    [step],
+    formulas.map((formula) => ({ formula })),
+  );
+  expect(itemsOf('Sum').map(({ result, error }) => result ?? error.code)).toEqual([
+    2.57,
+    1.01,
+    1300,
+    3,
+    11.05,
+    'bad-option',
+  ]);
+});
+
 test('the model hears nothing of a tool in doubt, even one that handles its errors', async () => {
   const shop = await startService((_, response) => void response.destroy());
   models.say(use(['Refund', { amount: 5 }]));

@@ -124,6 +124,15 @@ test("an agent has a server's tools, and only those that change something wait",
   expect(other.calls).toEqual(['look 1', 'refuse 2']);
 });
 
+test('a choice of tools that is missing does not offer them all', async () => {
+  const running = await masar.start([
+    { name: 'Agent', type: 'ai.agent', model: model(), prompt: 'Help', tools: ['Shop'] },
+    { name: 'Shop', type: 'mcp.tools', ...at('stream'), only: '{{ $json.allowed }}', tool: {} },
+  ]);
+  const { error } = await running.until(({ status }) => expect(status).toMatch(/failed|succeeded/));
+  expect(error).toMatchObject({ code: 'empty-option' });
+});
+
 test("n8n's MCP trigger serves its tools on both transports, to those with the token", async () => {
   const credentials = { httpBearerAuth: { id: 'shop' } };
   const server = {

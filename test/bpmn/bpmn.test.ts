@@ -6,6 +6,7 @@ import { Engine } from 'bpmn-engine';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { readWorkflowText } from '../../src/importers/index.ts';
 import { catalog } from '../../src/server/catalog.ts';
+import { withChanges } from '../../src/steps/process/changes.ts';
 import { limits } from '../../src/workflow/limits.ts';
 import { useFlows } from '../support/flows.ts';
 import { eventually } from '../support/masar.ts';
@@ -244,6 +245,25 @@ test('a cycle reminds while a task is open, and an interrupting timer cancels it
   await decide(second);
   const { runsOf } = await execution.is('succeeded');
   expect(['nudge', 'late', 'end'].map((id) => runsOf(id).length)).toEqual([2, 1, 1]);
+});
+
+test('a branch that leaves a file alone does not undo the change of another', () => {
+  const [draft, signed] = [{ blob: 'draft' }, { blob: 'signed' }];
+  const item = (contract) => ({ json: {}, files: { contract } });
+  expect(withChanges(item(draft), [item(signed), item({ ...draft })]).files).toEqual({ contract: signed });
+});
+
+test.each([
+  ['before', 'A'],
+  ['during', 'B'],
+])('a message sent %s the wait leaves by the event that has its key', async (when, id) => {
+  const events = ['buyer', 'seller'].map((name) => ({ name, message: 'signed', key: `${name}-${id}` }));
+  const message = { name: 'signed', key: `seller-${id}`, id };
+  if (when === 'before') await send(message);
+  const run = await masar.start([{ name: 'Wait', type: 'process.wait', events }]);
+  if (when === 'during') await run.is('waiting').then(() => send(message));
+  const { itemsOf } = await run.is('succeeded');
+  expect([itemsOf('Wait', 0).length, itemsOf('Wait', 1).length]).toEqual([0, 1]);
 });
 
 describe('messages', () => {

@@ -175,6 +175,16 @@ describe('a resume URL', () => {
   });
 });
 
+test('an answer whose file is not named sends no other', async () => {
+  const steps = [
+    { name: 'File', type: 'to-file', field: 'text' },
+    { name: 'Answer', type: 'respond', file: '{{ $json.wanted }}' },
+  ];
+  const trigger = { name: 'In', type: 'webhook', path: 'file', auth: 'none', items: '{{ $json.body }}' };
+  await masar.publish({ name: 'file', triggers: [trigger], steps });
+  expect((await masar.post(`${masar.url}/webhook/file`, { text: 'private' })).status).toBe(500);
+});
+
 describe('a missing number', () => {
   const amounts = [{ n: null }, { n: '' }, {}, { n: '0' }];
 

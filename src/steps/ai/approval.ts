@@ -1,5 +1,6 @@
 import type { z } from 'zod';
-import type { JsonObject } from '../../workflow/json.ts';
+import { MasarError } from '../../workflow/error.ts';
+import { type JsonObject, valueAt } from '../../workflow/json.ts';
 import { askPeople } from '../tasks/ask.ts';
 import { taskRequest } from '../tasks/request.ts';
 import type { Work } from './endpoint.ts';
@@ -19,6 +20,8 @@ export async function refusalOf(
   settings: Approval,
   use: { name: string; title: string; arguments: JsonObject },
 ): Promise<string | undefined> {
+  if (!settings.assignees && valueAt(context.written, ['approval', 'assignees']) !== undefined)
+    throw new MasarError('bad-option', 'nobody is named', { field: 'approval.assignees' });
   const owners = context.owners().filter((person) => person.includes('@'));
   const request = {
     ...ASKING,

@@ -29,6 +29,8 @@ function resultOf(formula: string): number {
   const source = formula
     .trim()
     .replaceAll('^', '**')
+    // It would read 010 as octal.
+    .replace(/(?<![\w.])0+(?=\d)/g, '')
     .replace(/(^|[(,])\s*-/g, '$10-');
   let result = Number.NaN;
   try {
@@ -59,9 +61,18 @@ function numberOf(node: AnyNode): number {
     case 'CallExpression': {
       const name = node.callee.type === 'Identifier' ? node.callee.name.replace(/^ln$/, 'log') : '';
       const method = valueAt(Math, [name]);
-      return typeof method === 'function' ? method(...node.arguments.map(numberOf)) : Number.NaN;
+      const given = node.arguments.map(numberOf);
+      if (name === 'round' && given.length === 2) return rounded(...(given as [number, number]));
+      // JavaScript passes over an argument too many, such as the base in log(100, 10).
+      const fits = typeof method === 'function' && (given.length === method.length || /^(min|max|hypot)$/.test(name));
+      return fits ? method(...given) : Number.NaN;
     }
     default:
       return Number.NaN;
   }
+}
+
+/** To 15 digits first, since 1.005 * 100 is just under 100.5. */
+function rounded(value: number, places: number): number {
+  return Number(`${Math.round(Number((value * 10 ** places).toPrecision(15)))}e${-places}`);
 }

@@ -45,6 +45,7 @@ export const mcpTools = defineStep({
     only: fieldNames.optional().describe('The names of the tools to offer. Default: all.'),
     except: fieldNames.default([]).describe('The names of those to leave out.'),
   }),
+  neverEmpty: ['only'],
   toolbox: true,
   effect,
   run: (context) =>

@@ -10,7 +10,8 @@ export function withChanges(base: NewItem, branches: readonly Item[], local: rea
   for (const branch of branches) {
     for (const [name, value] of Object.entries(branch.json))
       if (!local.includes(name)) applyChange(json, name, base.json, value);
-    if (branch.files) files = { ...files, ...branch.files };
+    for (const [name, file] of Object.entries(branch.files ?? {}))
+      if (!isDeepStrictEqual(file, base.files?.[name])) files = { ...files, [name]: file };
   }
   return { json, files, from: branches };
 }

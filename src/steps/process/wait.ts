@@ -2,7 +2,7 @@ import { DateTime, Duration } from 'luxon';
 import { z } from 'zod';
 import { MESSAGE_SIGNAL } from '../../engine/journal.ts';
 import type { StepContext } from '../../engine/step.ts';
-import type { Delivery } from '../../store/messages.ts';
+import { type Delivery, digest } from '../../store/messages.ts';
 import { MasarError } from '../../workflow/error.ts';
 import { text } from '../../workflow/fields.ts';
 import { isObject, type JsonObject } from '../../workflow/json.ts';
@@ -60,7 +60,7 @@ export const waitForEvent = defineStep({
       })
       .sort((a, b) => a.at - b.at);
     const delivery = await messageBy(context, watch, soonest?.at);
-    const happened = delivery ? watch.pending.find(({ name }) => name === delivery.name) : soonest?.each;
+    const happened = delivery ? eventFor(delivery, watch) : soonest?.each;
     if (!happened) return [];
     if (happened.keepWaiting) {
       const pending = watch.pending.map((each) => (each === happened ? { ...each, fired: each.fired + 1 } : each));
@@ -73,6 +73,12 @@ export const waitForEvent = defineStep({
     return watch.pending.map(({ output }) => (output === happened.output ? items : []));
   },
 });
+
+/** Several may await one message, each with its own key. One that is sent to the execution's id fits the first. */
+function eventFor({ name, keyDigest }: Delivery, { pending }: Watch): Pending | undefined {
+  const named = pending.filter((each) => each.name === name);
+  return named.find(({ key = '' }) => digest(key) === keyDigest) ?? named[0];
+}
 
 function watchFor(context: Context): Watch {
   const written = context.written.events as JsonObject[];

@@ -14,6 +14,7 @@ export const respond = defineStep({
   summary: 'Answers the caller of the webhook and passes its items on. Only the first answer of an execution is sent.',
   options: respondOptions,
   literal: ['outputReply'],
+  neverEmpty: ['file'],
   evaluates: 'first',
   languageOf: (field, { html, headers }) =>
     field === 'body' ? languageOfType(contentTypeIn(headers) ?? (html && 'text/html')) : undefined,

@@ -3,6 +3,8 @@ import { mapInTurns } from '../../engine/turns.ts';
 import { text } from '../../workflow/fields.ts';
 import { type Json, stringOf, valueAt } from '../../workflow/json.ts';
 import { escapeHtml, shownText } from '../../workflow/languages/html-text.ts';
+import { htmlLanguage } from '../../workflow/languages/index.ts';
+import type { Language } from '../../workflow/languages/language.ts';
 import { columnsOf, fieldNames } from '../data/fields.ts';
 import { defineStep } from '../define.ts';
 
@@ -15,6 +17,9 @@ const STYLES = {
 
 const attributes = (of: string): z.ZodOptional<z.ZodString> =>
   z.string().optional().describe(`Markup for the attributes of ${of}, such as \`class="wide"\`.`);
+
+const attributesLanguage: Language = (pieces) =>
+  htmlLanguage(pieces.map((piece, at) => `${at === 0 ? '<td ' : ''}${piece}${at === pieces.length - 1 ? '>' : ''}`));
 
 const options = z.strictObject({
   columns: fieldNames.optional().describe('The fields to show, in order. Default: all.'),
@@ -34,6 +39,8 @@ export const htmlTable = defineStep({
   type: 'html-table',
   summary: 'Makes one HTML table of all the items.',
   options,
+  neverEmpty: ['columns'],
+  languageOf: (field) => (field.endsWith('Attributes') ? attributesLanguage : undefined),
   async run(context) {
     const { items } = context;
     const table = context.options();

@@ -36,6 +36,18 @@ describe('date', () => {
   });
 });
 
+test.each([[{ type: 'to-xml', value: '{{ $json?.order }}' }], [{ type: 'html-table', columns: '{{ $json?.shown }}' }]])(
+  '%j does not fall back on the whole item',
+  async (step) => {
+    expect((await masar.runSteps([step], { salary: 1 })).error).toMatchObject({ code: 'empty-option' });
+  },
+);
+
+test('a value among the attributes of a table stays text', async () => {
+  const step = { type: 'html-table', styled: false, rowAttributes: 'class="{{ $json.kind }}"' };
+  expect(await result(step, { kind: '"><b>' })).toMatch(/<tr class="&[^"<>]+">/);
+});
+
 describe('keys', () => {
   test('a typed secret moves into a credential, and still signs', async () => {
     const step = { name: 'Sign', type: 'hmac', value: 'ب', key: 'a-typed-secret', into: 'it' };

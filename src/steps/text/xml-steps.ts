@@ -27,6 +27,7 @@ export const fromXml = defineStep({
 export const toXml = defineStep({
   type: 'to-xml',
   summary: 'Writes fields as XML text.',
+  neverEmpty: ['value'],
   options: z.strictObject({
     value: jsonObject.optional().describe('What to write. Default: the whole item.'),
     ...xmlStyle.shape,

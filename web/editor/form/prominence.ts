@@ -63,11 +63,13 @@ const USUALLY_SHOWN = 3;
 
 /** They keep an imported workflow behaving as it did, and a new one has no use for them. */
 const FOR_IMPORTS = new Set(
-  `allowAbsent allowLists allWithoutCount anyValue atResumeUrl bare countRateLimits emptyIsMissing failedItems falseOnError
-  firstOutputOnly formArrays groupsAsText groupsLast ignoreUnknownKeys isoDuration jsonFields jsonPieces jsonText keepEnd
-  keepUnconverted lastRunOnly literalNames matchesFirst nestKeys numberFirst numbersOnly omitEmptyBody outputReply parseText
-  pieces plainJsonOnly plainOrder pullInputs repairJson requireItem resendUnanswered reuseUrl showdown
-  swallowExpressionErrors tokens uniform verbatim verbatimValues wholeNumbersFirst`.split(/\s+/),
+  `allowAbsent allowLists allWithoutCount anyValue atResumeUrl bare countRateLimits emptyIsMissing emptyIsZero failedItems
+  falseOnError firstItemChooses firstOutputOnly formArrays groupsAsText groupsLast ignoreUnknownKeys isoDuration
+  jsonFields jsonPieces jsonText keepEnd keepUnconverted lastRunOnly literalNames matchesFirst nestKeys numberFirst numbersOnly
+  omitEmptyBody outputReply parseText pieces plainJsonOnly plainOrder pullInputs repairJson repeatedColumns requireItem
+  resendUnanswered reuseUrl showdown swallowExpressionErrors tokens uniform verbatim verbatimValues wholeNumbersFirst`.split(
+    /\s+/,
+  ),
 );
 
 export const isForImports = (name: string): boolean => FOR_IMPORTS.has(name);
