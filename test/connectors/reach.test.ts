@@ -58,6 +58,17 @@ test.each([
   expect(service.calls).toEqual([]);
 });
 
+test.each([
+  ['ai.search', 'where.customer', { where: { customer: '{{ $json?.customer }}' } }],
+  ['ai.answer', 'store.namespace', { store: { kind: 'pinecone', name: 's', namespace: BLANK } }],
+  ['ai.index', 'store.namespace', { store: { kind: 'pinecone', name: 's', namespace: BLANK }, clear: true }],
+])('%s does not reach the passages of others when %s is empty', async (type, field, options) => {
+  const model = { provider: 'compatible', name: 'm', url: service.url };
+  const step = { type, embeddings: model, store: { name: 's' }, text: 'Hello', retry: 'none', ...options };
+  const { error } = await masar.runSteps([{ ...step, ...(type === 'ai.answer' && { model }) }], { blank: '' });
+  expect([error.field, service.calls]).toEqual([field, []]);
+});
+
 test('0 and false are values to filter by', async () => {
   await run('stripe.list', { resource: 'prices', filters: { active: '{{ false }}', created: '{{ 0 }}' } });
   expect(service.calls[0].url).toContain('active=false&created=0');

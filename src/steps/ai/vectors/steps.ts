@@ -39,6 +39,9 @@ const searching = z.strictObject({
   where: jsonObject.default({}).describe('Only passages whose metadata has these values.'),
 });
 
+/** Either may be all that keeps one customer from the passages of another. */
+const FILTERS = ['where', 'store'];
+
 const kindIn = (written: JsonObject): string => String(valueAt(written, ['store', 'kind']) ?? 'built-in');
 
 function effectOf(written: JsonObject, safety: Safety = 'read'): Effect {
@@ -74,6 +77,9 @@ export const index = defineStep({
     return eachItem(context, async (item, options, place) => {
       const work = { context, services, index: place };
       const { metadata } = options;
+      // It would fill, or clear, the default one.
+      if (!options.store.namespace && valueAt(context.written, ['store', 'namespace']))
+        throw new MasarError('empty-option', 'the expression gave no value', { field: 'store.namespace' });
       const passages = [...new Set((await textsOf(work, item, options)).flatMap((whole) => chunksOf(whole, options)))];
       if (passages.length === 0 && !options.allowEmpty) throw new MasarError('no-text', 'there is no text to keep');
       const kept = openStore(work, options.store);
@@ -105,6 +111,7 @@ export const search = defineStep({
   summary:
     'Finds the passages that are nearest in meaning to a text. Gives the `text`, `metadata` and `score` of each.',
   options: searching.extend({ shape }),
+  narrowedBy: FILTERS,
   deferred: ['shape'],
   effect: effectOf,
   run: (context, services) =>
@@ -124,6 +131,7 @@ export const answer = defineStep({
     ...resultOptions,
   }),
   literal: LITERAL,
+  narrowedBy: FILTERS,
   deferred: ['shape'],
   effect: effectOf,
   run: (context, services) =>
