@@ -29,18 +29,24 @@ export async function openBlobs(folder: string, place: string | undefined): Prom
 }
 
 /** Any process may have to read a file that another stored, so each must find the marker that the first one left. */
-export function requireSharedBlobs(queries: Queries, blobs: Blobs): Promise<void> {
+export async function requireSharedBlobs(queries: Queries, blobs: Blobs): Promise<void> {
+  const marker = (await readSetting(queries, MARKER)) ?? (await leaveMarker(queries, blobs));
+  if (await blobs.has(marker)) return;
+  throw new MasarError(
+    'bad-setting',
+    'this process would not see the files of the others on this database; give them all the same --blobs, a shared folder or s3://bucket',
+  );
+}
+
+/** Gives the marker of whichever process was first. A bucket can be slow, so no transaction waits for it. */
+async function leaveMarker(queries: Queries, blobs: Blobs): Promise<string> {
+  const { blob } = await blobs.put(Buffer.from(randomUUID()), { mimeType: '' });
   return queries.transaction().execute(async (transaction) => {
-    const marker = await readSetting(transaction, MARKER);
-    if (marker && (await blobs.has(marker))) return;
-    if (marker)
-      throw new MasarError(
-        'bad-setting',
-        'this process would not see the files of the others on this database; give them all the same --blobs, a shared folder or s3://bucket',
-      );
-    const { blob } = await blobs.put(Buffer.from(randomUUID()), { mimeType: '' });
+    const first = await readSetting(transaction, MARKER);
+    if (first) return first;
     await transaction.insertInto('file_uses').values({ execution_id: '', blob }).execute();
     await writeSetting(transaction, MARKER, blob);
+    return blob;
   });
 }
 
