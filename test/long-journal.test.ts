@@ -39,13 +39,16 @@ describe('a write of megabytes', () => {
     expect((await piecesOf(write)).some(({ content }) => content.includes('😀'))).toBe(!sealed);
   });
 
-  test('lets a short one that came later go first', async () => {
-    const commits = new GroupCommit(masar.installation.ports);
-    const order = [];
-    const commit = (name, write) =>
-      new Promise((resolve) => commits.join({ take: () => write, written: () => resolve(order.push(name)) }, true));
-    await Promise.all([commit('long', firstWrite([LONG])), commit('short', firstWrite([eventOf('')]))]);
-    expect(order).toEqual(['short', 'long']);
+  test('keeps no short one waiting', async () => {
+    const { ports } = masar.installation;
+    const [long, short] = [firstWrite([LONG]), firstWrite([eventOf('')])];
+    const afterShort = (writes) => (writes.includes(long) ? shortStored : Promise.resolve());
+    const store = { commit: (writes) => afterShort(writes).then(() => ports.store.commit(writes)) };
+    const commits = new GroupCommit({ ...ports, store });
+    const commit = (write) =>
+      new Promise((resolve) => commits.join({ take: () => write, written: (_, result) => resolve(result) }, true));
+    const [longStored, shortStored] = [commit(long), commit(short)];
+    expect([await shortStored, await longStored]).toEqual(['ok', 'ok']);
   });
 
   test('leaves nothing behind when it is a second delivery, or when a crash cuts it short', async () => {
