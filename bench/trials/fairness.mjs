@@ -5,6 +5,7 @@ import { format } from '../report.mjs';
 
 const GAP_MS = 20;
 const LEAST_MS = 3000;
+const SETTLING_MS = 1000;
 const LIGHT = {
   plain: only({ total: '$json.body.prices[0] + $json.body.prices[1]' }),
   expression: only({ total: '$json.body.prices.reduce((a, b) => a + b)' }),
@@ -37,6 +38,8 @@ async function beside({ port }, heavy) {
   const send = heavy?.sender(heavy.sizes.at(-1)) ?? (() => sleep(LEAST_MS));
   const paths = Object.keys(LIGHT);
   for (const path of paths) await callLight(port, path);
+  // Those calls have started the sandbox's threads, which compile for a while.
+  await sleep(SETTLING_MS);
   let isOver = false;
   const repeat = async () => {
     for (const until = performance.now() + LEAST_MS; performance.now() < until; ) await send(port);
