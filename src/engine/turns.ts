@@ -5,13 +5,15 @@ import { isObject, type Json } from '../workflow/json.ts';
 const TURN_MS = 5;
 const LONG_LINE = 4;
 const EMPTY_ROUND_MS = 0.05;
-/** A list of up to this length is done at once, and the time is read once for this many pieces of work. */
+/** The time is read once for this many pieces of work. */
+const PIECES_PER_LOOK = 32;
+/** A list of up to this length is done at once. */
 export const SHORT_LIST = 512;
 export const LONG_TEXT = 1_000_000;
 /** How deep in a value a long list is looked for. */
 const DEEPEST_LIST = 8;
 
-let untilLook = SHORT_LIST;
+let untilLook = PIECES_PER_LOOK;
 let turnStartedAt: number | undefined;
 let inLine = 0;
 let lastInLine = Promise.resolve();
@@ -20,7 +22,7 @@ let lastInLine = Promise.resolve();
 export function isTurnOver(pieces = 1): boolean {
   untilLook -= pieces;
   if (untilLook > 0) return false;
-  untilLook = SHORT_LIST;
+  untilLook = PIECES_PER_LOOK;
   if (turnStartedAt === undefined) setImmediate(endTurn);
   turnStartedAt ??= performance.now();
   return performance.now() - turnStartedAt > TURN_MS;

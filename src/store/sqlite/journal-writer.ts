@@ -45,6 +45,7 @@ export class JournalWriter {
     const { deliver, create, release, append, appendIfClaimed } = this.statements;
     const { id, claim, position, create: origin, standing } = write;
     const { searchable, entries } = journalRowOf(write, this.cipher);
+    this.connection.noteWritten(entries);
     if (origin && standing) {
       const { workflowId, versionId, trigger, parentId = null, rootId = null, startedAt, delivery } = origin;
       if (
