@@ -88,8 +88,11 @@ test('bad bodies start nothing: 422 for malformed JSON, and 413 before a large o
     headers: { 'content-type': 'application/json', 'content-length': 16 * 2 ** 20 + 1 },
   });
   large.on('error', () => {}).write('{');
-  expect((await once(large, 'response'))[0].statusCode).toBe(413);
+  const [refusal] = await once(large, 'response');
+  // A sender that is still writing would lose an answer that closed the connection.
+  expect([refusal.statusCode, refusal.headers.connection]).toEqual([413, 'keep-alive']);
   expect(await masar.json('executions', 'list')).toEqual([]);
+  await eventually(() => expect(large.socket.destroyed).toBe(true), 20_000);
 
   await masar.stop();
   await masar.start('--max-body', '1KB');

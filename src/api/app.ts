@@ -4,7 +4,7 @@ import type { Server } from '../server/server.ts';
 import { MasarError } from '../workflow/error.ts';
 import { limits } from '../workflow/limits.ts';
 import { leaveBodiesUnread } from './body.ts';
-import { guardConnections } from './connections.ts';
+import { guardConnections, hangUpSoon } from './connections.ts';
 import { addHealthRoutes, type Exposure } from './health.ts';
 import { addOauth2Callback } from './oauth2-callback.ts';
 import { addTriggerRoutes, type TriggerRouteSettings } from './trigger-routes.ts';
@@ -35,7 +35,7 @@ export function createApp(server: Server, settings: TriggerRouteSettings & ApiSe
     const status = (error instanceof MasarError ? STATUS_BY_CODE[error.code] : error.statusCode) ?? 500;
     if (status === 500) server.log.error({ err: error, route: request.routeOptions.url }, 'a request failed');
     if (status === 503) reply.header('retry-after', RETRY_AFTER_SECONDS);
-    if (status === 413) reply.header('connection', 'close');
+    if (status === 413) hangUpSoon(request.raw);
     return reply
       .code(status)
       .send({ message: status === 500 ? 'The server failed; its log says why.' : error.message });

@@ -1,10 +1,17 @@
-import type { Server, ServerResponse } from 'node:http';
+import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 
 interface Connection {
   response: ServerResponse | undefined;
   /** It has carried a request since it was last considered for closing. */
   isUsed: boolean;
+}
+
+const LINGER_MS = 2000;
+
+/** For a refused body that may still be coming. Were the connection closed at once, its sender would often not hear why. */
+export function hangUpSoon(request: IncomingMessage): void {
+  setTimeout(() => request.complete || request.socket?.destroy(), LINGER_MS).unref();
 }
 
 /**
