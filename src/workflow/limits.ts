@@ -178,7 +178,7 @@ export const limits = {
   /** Executions held in memory at once, of which one workflow gets at most half; the rest queue on disk. */
   runningExecutions: 2000,
   /** Their data beside the largest one's, of which one workflow gets at most half. Those that outgrow it go back to the queue. */
-  runningBytes: 4096 * MB,
+  runningBytes: 192 * MB,
   /** So much of each one's data does not count toward that. */
   lightExecutionBytes: 16_384,
   /** Past this many executions that wait for room or for a destination, new events get 503. */
