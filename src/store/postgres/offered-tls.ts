@@ -1,6 +1,5 @@
 import pg from 'pg';
-
-const CONNECT_WITHIN_MS = 5000;
+import { CONNECT_WITHIN_MS } from './pool.ts';
 
 /** Unless told otherwise the library uses no TLS, where PostgreSQL's own clients use it if the server offers it. */
 export async function withOfferedTls(url: string): Promise<string> {

@@ -4,7 +4,7 @@ import { MasarError, messageOf } from '../../workflow/error.ts';
 const { INT8, NUMERIC, TEXT } = pg.types.builtins;
 /** A frozen process must not keep its locks for long. */
 const IDLE_IN_TRANSACTION = '10s';
-const CONNECT_WITHIN_MS = 5000;
+export const CONNECT_WITHIN_MS = 5000;
 /** Classes of SQLSTATE: the connection, resources, and an operator's shutdown. Then a read-only or timed-out session. */
 const AWAY = /^(08|53|57P|25006|25P03)/;
 
